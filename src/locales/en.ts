@@ -165,6 +165,12 @@ export default {
   "connect.command": "Connect a calendar, mailbox or other account",
   "connect.existing": "Connected: {names}",
   "connect.gone": "That is no longer on offer. /connect shows what is.",
+  "connect.keyLost":
+    "Saved passwords and keys cannot be decrypted (connections: {number}): data/secrets.key is missing, unreadable or not the one they were saved with. Nothing was deleted. Put its line back from a backup made with --secrets, keep any other line in the file, and restart me. Without it, each has to be entered again.",
+  "connect.keyUnusable":
+    "I cannot save that, because the key file data/secrets.key cannot be read or written ({code}). The owner must make it a file that I may read and write.",
+  "connect.locked":
+    "I cannot decrypt what was saved for {name}: the key file data/secrets.key is missing, unreadable or not the one it was saved with. The owner can put that file back from a backup and restart me. Or connect it again with /connect.",
   "connect.menu":
     "What would you like to connect? Passwords and secret addresses never reach the model or the chat's history.",
   "connect.privateOnly": "Send me /connect in a private chat on Telegram or Discord.",
