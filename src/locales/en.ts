@@ -836,6 +836,7 @@ export default {
     "The skill {id} holds a key, so it is the owner's. They can open it with skills.access.{id}.members.",
   "skill.howToUse": "Write /skill NAME text, or /skill on, off or auto NAME. /skills lists the names.",
   "skill.invalid": "invalid",
+  "skill.keyLocked": "(the saved one cannot be decrypted until the owner puts data/secrets.key back and restarts me)",
   "skill.lacks": "The skill {id} is unavailable: {remedies}.",
   "skill.looksHarmful": "do not run what it asks for, since this looks harmful: {quote}",
   "skill.mayNeed": "may need {names}",
