@@ -37,7 +37,11 @@ rmSync(outdir, { recursive: true, force: true });
 // Rolldown puts a module only into the chunks that use it, so importing a feature's index.ts loads no more than is named.
 const bundle = await rolldown({
   cwd: root,
-  input: Object.fromEntries(["cli.ts", ...programs].map((file) => [basename(file, ".ts"), join(root, "src", file)])),
+  input: {
+    cli: join(root, "src/bin.ts"),
+    main: join(root, "src/cli.ts"),
+    ...Object.fromEntries(programs.map((file) => [basename(file, ".ts"), join(root, "src", file)])),
+  },
   plugins: [withoutDeadImports],
   platform: "node",
   // The others are optional addons, which their libraries try to load and do without.
@@ -51,11 +55,7 @@ const bundle = await rolldown({
       "@discordjs/rest": join(root, "node_modules/@discordjs/rest/dist/web.mjs"),
     },
   },
-  transform: {
-    target: "node20.19",
-    // What CommonJS libraries expect to find.
-    define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
-  },
+  transform: { target: "node20.19" },
   // gray-matter's engine for JavaScript front matter, which we switch off.
   checks: { eval: false },
   preserveEntrySignatures: false,
@@ -63,11 +63,16 @@ const bundle = await rolldown({
 const groups = startChunks(join(root, "src"), (await bundle.generate({ minify: false })).output);
 const { output } = await bundle.write({
   dir: outdir,
+  // Node 20 can keep compiled code only for scripts (src/lib/code-cache.ts).
+  format: "cjs",
+  strict: true,
+  dynamicImportInCjs: false,
   codeSplitting: { groups },
   // Names stay, so that a stack trace in a log can be read.
   minify: { mangle: false, codegen: { removeWhitespace: true, asciiOnly: true } },
 });
 copyFileSync(new URL(import.meta.resolve("@hyzyla/pdfium/pdfium.wasm")), join(outdir, "pdfium.wasm"));
+writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
 chmodSync(join(outdir, "cli.js"), 0o755);
 await buildCatalogues(root, outdir);
 const bundled = output.flatMap(({ modules = {} }) =>

@@ -35,5 +35,7 @@ export function startChunks(source, chunks) {
     const part = { ...whole, name: "listings", test: (id) => modules.has(id) && listings.has(id) };
     return name === "gateway" ? [part, whole] : whole;
   });
-  return [{ name: "base", test: (id) => BASE.test(nameOf(id)) }, ...merged];
+  // It loads the others.
+  const loader = { name: "code-cache", test: (id) => nameOf(id) === "lib/code-cache.ts" };
+  return [loader, { name: "base", test: (id) => BASE.test(nameOf(id)) }, ...merged];
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addCalendarCommands } from "./cli/calendar/commands.ts";

@@ -4,6 +4,7 @@ import { type ProcessRole, startGateway } from "../app/gateway.ts";
 import { loadSettings } from "../app/settings.ts";
 import { ownCommand } from "../core/own-command.ts";
 import type { Settings } from "../core/settings.ts";
+import { saveCodeCache } from "../lib/code-cache.ts";
 import { Refusal } from "../lib/errors.ts";
 import { endpointOf, hasModel, variableFor } from "../model/endpoint.ts";
 import type { CommonOptions } from "./context.ts";
@@ -34,6 +35,7 @@ export async function start(options: CommonOptions & { role: ProcessRole }): Pro
 }
 
 function tuneEngine(): void {
+  saveCodeCache();
   // Left to itself, V8 lets a busy heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=50");
   // Node 20 optimises code so early that doing so takes a third of a turn's CPU. Later versions lack this flag.

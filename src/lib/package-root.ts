@@ -1,10 +1,8 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** Where Bellhop itself is installed, whether this code runs from `src/` or from the bundle. */
 export function packageRoot(): string {
-  let folder = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(folder, "package.json")) && folder !== dirname(folder)) folder = dirname(folder);
-  return folder;
+  const file = fileURLToPath(import.meta.url);
+  return resolve(dirname(file), file.endsWith(".ts") ? "../.." : "..");
 }
