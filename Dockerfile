@@ -24,6 +24,6 @@ VOLUME /home/node/bellhop
 EXPOSE 8787
 # An unhealthy container may be restarted or cut off from its proxy, so what only the owner can mend is left out.
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s \
-  CMD ["curl", "-fsS", "http://127.0.0.1:8787/healthz?exclude=channels,owner,model,messages,deliveries"]
+  CMD ["sh", "-c", "curl -fsk https://$0 || curl -fsS http://$0", "127.0.0.1:8787/healthz?exclude=channels,owner,model,messages,deliveries"]
 ENTRYPOINT ["tini", "--", "bellhop"]
 CMD ["start"]

@@ -2,10 +2,28 @@ import type { ChatKey } from "../core/address.ts";
 import type { Connection } from "../core/connector.ts";
 import type { Db } from "../core/store.ts";
 import { shortHash } from "../lib/hash.ts";
-import type { Secrets } from "../lib/secrets.ts";
 import { prepared } from "../store/prepared.ts";
+import type { KeyDeps as Deps } from "./encryption.ts";
 
-type Deps = { secrets: Secrets };
+const EMPTY = "{}";
+const encryption = () => import("./encryption.ts");
+
+const isEncrypted = (stored: string) => stored.startsWith('{"aes-256-gcm":');
+
+/** Whether it was stored before such values were encrypted. */
+export const isPlain = (stored: string) => stored !== EMPTY && !isEncrypted(stored);
+
+/** For the database. It can be read back only with the key file, and for the same `place`. */
+export async function encrypted(deps: Deps, place: string, value: object): Promise<string> {
+  const json = JSON.stringify(value);
+  return json === EMPTY ? json : (await encryption()).encrypt(deps, place, json);
+}
+
+/** `undefined` if the key file does not open it. */
+export async function decrypted<Value>(deps: Deps, place: string, stored: string): Promise<Value | undefined> {
+  const json = isEncrypted(stored) ? (await encryption()).decrypter(deps)(place, stored) : stored;
+  return json === undefined ? undefined : JSON.parse(json);
+}
 
 /** A form that is being filled in. A skipped field has an empty answer. */
 export interface Draft {
@@ -28,9 +46,19 @@ export async function hasConnection(db: Db, person: string, kind: string): Promi
   return (await selectAny(db, { person, kind })).rows.length > 0;
 }
 
-/** Reading a connection makes its secrets known to the mask. After a restore without secrets, it has none. */
+/** Whether any secret still lies in the database in plain text. */
+export async function holdsPlainSecrets(db: Db): Promise<boolean> {
+  const drafts = db.selectFrom("connection_drafts").select("answers as secrets");
+  const rows = await db.selectFrom("connections").select("secrets").unionAll(drafts).execute();
+  return rows.some(({ secrets }) => isPlain(secrets));
+}
+
+/**
+ * Reading a connection makes its secrets known to the mask. It has none after a restore without secrets, and while it
+ * is `locked`.
+ */
 export async function connectionsOf(
-  { secrets }: Deps,
+  deps: Deps,
   db: Db,
   which: { person?: string; kind?: string; id?: string } = {},
 ): Promise<Connection[]> {
@@ -40,10 +68,12 @@ export async function connectionsOf(
     .where((row) => row.and(which))
     .orderBy("label")
     .execute();
+  const decrypt = rows.some(({ secrets }) => isEncrypted(secrets)) ? (await encryption()).decrypter(deps) : undefined;
   return rows.map((row) => {
-    const connection: Connection = { ...row, settings: JSON.parse(row.settings), secrets: JSON.parse(row.secrets) };
-    for (const value of Object.values(connection.secrets)) secrets.add(value);
-    return connection;
+    const json = isEncrypted(row.secrets) ? decrypt?.(row.id, row.secrets) : row.secrets;
+    const connection: Connection = { ...row, settings: JSON.parse(row.settings), secrets: JSON.parse(json ?? EMPTY) };
+    for (const value of Object.values(connection.secrets)) deps.secrets.add(value);
+    return json === undefined ? { ...connection, locked: true } : connection;
   });
 }
 
@@ -57,7 +87,7 @@ export async function saveConnection(deps: Deps, db: Db, given: Omit<Connection,
     .executeTakeFirst();
   const id = same?.id ?? shortHash(JSON.stringify([person, kind, label])).slice(0, 12);
   for (const value of Object.values(given.secrets)) deps.secrets.add(value);
-  const values = { settings: JSON.stringify(given.settings), secrets: JSON.stringify(given.secrets) };
+  const values = { settings: JSON.stringify(given.settings), secrets: await encrypted(deps, id, given.secrets) };
   await db
     .insertInto("connections")
     .values({ id, person, kind, label, ...values })
@@ -74,13 +104,13 @@ export async function handOverConnections(db: Db, from: string, into: string): P
   await db.updateTable("connections").set({ person: into }).where("person", "=", from).execute();
 }
 
-export async function draftIn(db: Db, chat: ChatKey): Promise<Draft | undefined> {
+export async function draftIn(deps: Deps, db: Db, chat: ChatKey): Promise<Draft | undefined> {
   const [row] = (await selectDraft(db, { chat })).rows;
-  return row && { ...row, answers: JSON.parse(row.answers), askedAt: row.asked_at };
+  return row && { ...row, answers: (await decrypted(deps, chat, row.answers)) ?? {}, askedAt: row.asked_at };
 }
 
-export async function saveDraft(db: Db, { chat, person, kind, answers, askedAt }: Draft): Promise<void> {
-  const row = { person, kind, answers: JSON.stringify(answers), asked_at: askedAt };
+export async function saveDraft(deps: Deps, db: Db, { chat, person, kind, answers, askedAt }: Draft): Promise<void> {
+  const row = { person, kind, answers: await encrypted(deps, chat, answers), asked_at: askedAt };
   await db
     .insertInto("connection_drafts")
     .values({ chat, ...row })

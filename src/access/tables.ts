@@ -38,7 +38,7 @@ export interface PeopleTables {
     /** The group has been told that what is said without a mention is kept. */
     told_of_recall: number | null;
   };
-  /** `settings`, `secrets` and `answers` are JSON. */
+  /** `settings` is JSON. So are `secrets` and `answers`, which are encrypted unless they are empty. */
   connections: { id: string; person: string; kind: string; label: string; settings: string; secrets: string };
   connection_drafts: { chat: ChatKey; person: string; kind: string; answers: string; asked_at: number };
   /** The groups in which a member has written, with the title and server that they had then. */

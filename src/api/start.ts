@@ -1,3 +1,4 @@
+import type { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -5,7 +6,7 @@ import { codeOf, messageOf, rethrowDefect } from "../lib/errors.ts";
 import { logRetriedFailure } from "../store/errors.ts";
 import { writeValue } from "../store/key-values.ts";
 import { crossSiteProblem } from "./access.ts";
-import { localUrl, WEB_KIND } from "./address.ts";
+import { localUrl, WEB_KIND, type WebStart } from "./address.ts";
 import type { WebConfig } from "./config.ts";
 import type { ApiDeps } from "./deps.ts";
 import { webToken } from "./token.ts";
@@ -23,15 +24,20 @@ const HEADERS = {
 
 /** Returns what stops the server. It never rejects: trouble is logged, and the bot runs on. */
 export async function startWeb(deps: ApiDeps): Promise<() => Promise<void>> {
-  const { host, port } = deps.config.web;
-  const server = createServer();
-  let outcome: { port: number } | { problem: string };
+  const { host, port, tls } = deps.config.web;
+  let server: Server | undefined;
+  let endHandshakes: (() => void) | undefined;
+  let outcome: WebStart;
   try {
-    server.on("request", requestHandler(deps, webToken(deps)));
+    const secure = tls && (await import("./tls.ts")).createTlsServer(deps, tls);
+    server = secure?.server ?? createServer();
+    endHandshakes = secure?.endConnections;
+    server.on("request", requestHandler(deps, webToken(deps), secure?.certificate));
     await once(server.listen(port, host), "listening");
     server.on("error", (error) => deps.log.error({ err: error }, "[web] A connection could not be accepted"));
-    outcome = { port: (server.address() as AddressInfo).port };
-    deps.log.info(`[web] Listening on ${localUrl(host, outcome.port)}`);
+    const bound = (server.address() as AddressInfo).port;
+    outcome = { port: bound, secureUrl: secure?.urlAt(host, bound) };
+    deps.log.info(`[web] Listening on ${outcome.secureUrl ?? localUrl(host, bound)}`);
   } catch (error) {
     rethrowDefect(error);
     outcome = { problem: explain(error, deps.config.web) };
@@ -40,17 +46,21 @@ export async function startWeb(deps: ApiDeps): Promise<() => Promise<void>> {
   await writeValue(deps.store.db, WEB_KIND, "started", JSON.stringify(outcome)).catch((error: unknown) =>
     logRetriedFailure(deps, error, "starting the web server"),
   );
-  return () => close(server);
+  return async () => {
+    const closed = server && close(server);
+    endHandshakes?.();
+    await closed;
+  };
 }
 
 /** Refuses other sites' requests before anything reads their URL. Hono is loaded for the first that passes. */
-function requestHandler(deps: ApiDeps, token: string): RequestListener {
+function requestHandler(deps: ApiDeps, token: string, certificate?: () => X509Certificate): RequestListener {
   let listener: Promise<RequestListener> | undefined;
   return (request, response) => {
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
     // A hook has its own secret, and is called under whatever name its sender knows.
     const isHook = request.method === "POST" && /^\/hooks\/[\w-]+(\?|$)/.test(request.url ?? "");
-    const error = !isHook && crossSiteProblem(request.headers, deps.config.web);
+    const error = !isHook && crossSiteProblem(request.headers, deps.config.web, certificate?.());
     if (error)
       return void response.writeHead(403, { "content-type": "application/json" }).end(JSON.stringify({ error }));
     listener ??= import("./server.ts").then(({ requestListener }) => requestListener(deps, token));

@@ -12,8 +12,10 @@ export interface Connection {
   /** Shown to its person. It holds no secret, and is unique among their connections of one kind. */
   label: string;
   settings: Record<string, string>;
-  /** Masked everywhere, and left out of exports and of backups without `--secrets`. */
+  /** Stored encrypted, masked everywhere, and left out of exports and of backups without `--secrets`. */
   secrets: Record<string, string>;
+  /** It has secrets that the key file does not open. */
+  locked?: boolean;
 }
 
 export interface FormField<Words = Text> {

@@ -24,6 +24,9 @@ export interface Home {
 /** No shell expands a ~ in --home=~/x, a unit file or another program's settings. */
 export const expandTilde = (path: string) => path.replace(/^~(?=$|\/)/, () => homedir());
 
+/** A path as the config gives it: from the home, unless it is absolute or starts with a ~. */
+export const pathIn = (home: Home, path: string) => resolve(home.root, expandTilde(path));
+
 export function findHome(given: string | undefined, env: NodeJS.ProcessEnv = process.env): Home {
   const named = given || env.BELLHOP_HOME || (existsSync("config.yml") ? "." : join(homedir(), ".bellhop"));
   const root = resolve(expandTilde(named));
@@ -43,6 +46,11 @@ export function findHome(given: string | undefined, env: NodeJS.ProcessEnv = pro
 /** Holds a folder for each of a scope's chats, with the /tmp of its conversation. Backups leave it out. */
 export function temporaryFolder(home: Home, scope: string): string {
   return join(home.data, "tmp", encodeURIComponent(scope));
+}
+
+/** Holds the key with which connections' secrets are encrypted in the database. */
+export function keyFile(home: Home): string {
+  return join(home.data, "secrets.key");
 }
 
 /** Settings under a name that is nearly right would be passed over, and the defaults used in silence. */

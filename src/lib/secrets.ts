@@ -19,6 +19,7 @@ const AFTER_USER = /(?::\/\/|(?:^|\s)(?:-u|--user)[ =]["']?)[^\s/:]*:$/;
 const AFTER_NAME =
   /(?<![\w-])([\w-]+)(?:(?:\\?["']\]?|[*`]{1,2})?(?:[ \t]*(?:[:=]|=>)[ \t*]*|>| is | (?=\\?["'`]))|( +))(?:\\?["'`])?$/;
 const OTHER_CREDENTIAL = /(?:^|[_-])(?:auth|authorization|pwd|pat|cookie|session)$/i;
+const BASIC_LOGIN = /Basic ([A-Za-z0-9+/]{8,4096}={0,2})/g;
 
 /** The values that must not appear in logs, tool results, stored history or replies. */
 export class Secrets {
@@ -31,15 +32,8 @@ export class Secrets {
   add(value: string | undefined): void {
     if (!value || value.length < MIN_LENGTH || this.#values.has(value)) return;
     this.#values.add(value);
-    // The last is how its bytes read as Latin-1, in which files are searched.
-    const spellings = [
-      value,
-      encodeURIComponent(value),
-      JSON.stringify(value).slice(1, -1),
-      Buffer.from(value).toString("latin1"),
-    ];
-    const isOrdinary = ORDINARY.test(value) && !UNSPEAKABLE.test(value);
-    (isOrdinary ? this.#words : this.#keys).add(spellings);
+    if (ORDINARY.test(value) && !UNSPEAKABLE.test(value)) this.#words.add(spellingsOf(value));
+    else this.#keys.add([...spellingsOf(value), ...base64Of(value)]);
   }
 
   /** For another process of ours that has to mask. */
@@ -49,7 +43,7 @@ export class Secrets {
 
   /** Text that holds none of these holds no secret. */
   get spellings(): readonly string[] {
-    return [...this.#keys.all, ...this.#words.all];
+    return [...this.#keys.all, ...this.#words.all, ...(this.#words.all.length > 0 ? ["Basic "] : [])];
   }
 
   /** Adds the value if the variable's name marks it as a secret. */
@@ -60,9 +54,47 @@ export class Secrets {
   /** Masking a masked text changes nothing. `sameLength` is for binary data, whose offsets must not move. */
   mask(text: string, { sameLength = false } = {}): string {
     const cover = (secret: string) => (sameLength ? "*".repeat(secret.length) : MASK);
-    const rest = this.#keys.replace(text, cover);
+    const maskLogin = (header: string, login: string) => {
+      const decoded = Buffer.from(login, "base64").toString();
+      return this.#values.has(decoded.slice(decoded.indexOf(":") + 1)) ? `Basic ${cover(login)}` : header;
+    };
+    const rest = this.#keys.replace(text.includes("Basic ") ? text.replace(BASIC_LOGIN, maskLogin) : text, cover);
     return this.#words.replace(rest, (word, at) => (isCredential(rest, at, at + word.length) ? cover(word) : word));
   }
+}
+
+/** As written, and as the usual encoders of URLs, forms, JSON and HTML write it. */
+function spellingsOf(value: string): string[] {
+  const json = JSON.stringify(value).slice(1, -1);
+  const escaped = (pattern: RegExp) =>
+    json.replace(pattern, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const ascii = escaped(/[\u0080-\uffff]/g);
+  const url = encodeURIComponent(value);
+  const strictUrl = url.replace(/[!'()*]/g, (each) => `%${each.charCodeAt(0).toString(16).toUpperCase()}`);
+  return [
+    value,
+    url,
+    strictUrl,
+    strictUrl.replaceAll("%20", "+"),
+    new URLSearchParams({ "": value }).toString().slice(1),
+    json,
+    // Those of Python, PHP and Go.
+    ascii,
+    ascii.replaceAll("/", "\\/"),
+    escaped(/[<>&]/g),
+    value.replaceAll("&", "&amp;"),
+    // How its bytes read as Latin-1, in which files are searched.
+    Buffer.from(value).toString("latin1"),
+  ];
+}
+
+/** In a longer text it can start at three offsets. The characters at its ends also depend on what stands beside it. */
+function base64Of(value: string): string[] {
+  return [0, 1, 2].flatMap((offset) => {
+    const bytes = Buffer.from(" ".repeat(offset) + value);
+    const [start, end] = [Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3)];
+    return (["base64", "base64url"] as const).map((alphabet) => bytes.toString(alphabet).slice(start, end));
+  });
 }
 
 class Spellings {

@@ -72,3 +72,32 @@ it("finds a key in a file's bytes, and keeps a binary file's length", () => {
     `\0${"*".repeat(KEY.length)}\0secretary`,
   );
 });
+
+it("masks a key in base64 at any offset, and leaves other base64 alone", () => {
+  const property = fc.property(fc.string(), fc.string(), fc.boolean(), (before, after, forUrl) => {
+    const encoded = (text: string) => Buffer.from(before + text + after).toString(forUrl ? "base64url" : "base64");
+    expect(secrets.mask(encoded(KEY))).toMatch(/^[\w+/-]*\[secret\][\w+/=-]*$/);
+    expect(secrets.mask(encoded("the secretary likes coffee"))).toBe(encoded("the secretary likes coffee"));
+  });
+  fc.assert(property, { seed: 3, numRuns: 300 });
+});
+
+it("masks a Basic login only if it holds a known password", () => {
+  const header = (login: string) => `Authorization: Basic ${btoa(login)}`;
+  for (const password of ["secret", KEY])
+    expect(secrets.mask(header(`me:${password}`))).toBe("Authorization: Basic [secret]");
+  for (const text of [header("me:secretary"), "Basic information"]) expect(secrets.mask(text)).toBe(text);
+});
+
+it.each([
+  ["Python's JSON", String.raw`a/\u00e4 b&\"c!`],
+  ["PHP's JSON", String.raw`a\/\u00e4 b&\"c!`],
+  ["Go's JSON", String.raw`a/ä b\u0026\"c!`],
+  ["a form", "a%2F%C3%A4+b%26%22c%21"],
+  ["Python's quote", "a%2F%C3%A4%20b%26%22c%21"],
+  ["HTML", 'a/ä b&amp;"c!'],
+])("masks a key as it stands in %s", (_, written) => {
+  const own = new Secrets();
+  own.add('a/ä b&"c!');
+  expect(own.mask(`(${written})`)).toBe("([secret])");
+});

@@ -134,11 +134,14 @@ function withDefaultsFrom(env: Environment, config: Config): Config {
   return config;
 }
 
+const withoutScheme = (value: string) => value.replace(/^(Bearer|Basic) /, "");
+
 function addSecrets(section: object, secrets: Secrets): void {
   for (const [key, value] of Object.entries(section)) {
     if (typeof value === "object" && value !== null) addSecrets(value, secrets);
     else if (typeof value !== "string") continue;
-    else if (isSecretName(key) || /^authorization$/i.test(key)) secrets.add(value.replace(/^(Bearer|Basic) /, ""));
+    else if (/^authorization$/i.test(key)) secrets.add(withoutScheme(value));
+    else if (isSecretName(key)) secrets.addVariable(key, withoutScheme(value));
     else if (URL.canParse(value)) secrets.add(new URL(value).password);
   }
 }

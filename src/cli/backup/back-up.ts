@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
+import { connectionsOf } from "../../access/connections.ts";
 import { openSqliteIn } from "../../app/database.ts";
 import type { Home } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
@@ -33,7 +34,11 @@ export async function backUp(settings: Settings, file: string, withSecrets: bool
     const secrets = withSecrets ? undefined : allSecrets(settings);
     const collector = new Collector(secrets);
     const { contents } = collector;
-    const tables = await withStore(openSqliteIn(copy), async (store) => (secrets ? dropSecrets(store, secrets) : []));
+    const tables = await withStore(openSqliteIn(copy), async (store) => {
+      if ((await connectionsOf(settings, store.db)).some(({ locked }) => locked))
+        contents.notes.push('data/secrets.key does not open some connections\' secrets. Run "bellhop doctor".');
+      return secrets ? dropSecrets(store, { home, secrets }) : [];
+    });
     if (tables.length > 0)
       contents.notes.push(`The database holds a secret in ${tables.join(", ")}, which is masked in the backup.`);
 

@@ -1,5 +1,6 @@
 import { type RawBuilder, sql } from "kysely";
 import { connectionsOf } from "../../access/connections.ts";
+import type { KeyDeps } from "../../access/encryption.ts";
 import type { Store } from "../../core/store.ts";
 import { Analyser, Archive } from "../../features/memory/index.ts";
 import type { Secrets } from "../../lib/secrets.ts";
@@ -12,11 +13,12 @@ const HOLD_CODES = [
 ];
 
 /** Takes open codes and secrets out of a SQLite copy, and nothing else. Resolves to the tables that held a secret. */
-export async function dropSecrets(store: Store, secrets: Secrets): Promise<string[]> {
+export async function dropSecrets(store: Store, deps: KeyDeps): Promise<string[]> {
   const { db } = store;
+  const { secrets } = deps;
   await dropCodes(store);
   // Reading them adds their secrets to those that the rest of the backup is searched for.
-  const connected = (await connectionsOf({ secrets }, db)).some((each) => Object.keys(each.secrets).length > 0);
+  const connected = (await connectionsOf(deps, db)).some((each) => each.locked || Object.keys(each.secrets).length > 0);
   await db.updateTable("connections").set({ secrets: "{}" }).execute();
   await db.deleteFrom("connection_drafts").execute();
   const held = [...(connected ? ["connections"] : []), ...((await maskPassages(store, secrets)) ? ["passages"] : [])];

@@ -20,7 +20,7 @@ export const HOME_ENTRIES = [
   "memory",
   "workspace",
 ];
-export const SECRET_ENTRIES = [".env", "data/web-token"];
+export const SECRET_ENTRIES = [".env", "data/web-token", "data/secrets.key"];
 export const ENTRIES = [...HOME_ENTRIES, ...SECRET_ENTRIES, DATABASE];
 
 const count = z.number().int().nonnegative();

@@ -8,9 +8,10 @@ import { examine, type Finding, fail, ok, type Verdict, warn } from "./finding.t
 import { checkFiles, checkNode, checkSandbox, checkSkills } from "./host.ts";
 import { checkMemoryFiles } from "./memory-files.ts";
 import { checkModels, checkPlatform } from "./remote.ts";
-import { checkDatabase, checkDeliveries, checkGateway } from "./stored.ts";
+import { checkConnections, checkDatabase, checkDeliveries, checkGateway } from "./stored.ts";
+import { checkWeb } from "./web.ts";
 
-type DiagnoseDeps = Services<"home" | "config" | "clock" | "store" | "people">;
+type DiagnoseDeps = Services<"home" | "secrets" | "config" | "clock" | "store" | "people">;
 
 type Open = (settings: Settings) => Promise<DiagnoseDeps>;
 
@@ -34,6 +35,7 @@ export async function diagnose(options: SettingsOptions & { offline?: boolean },
       [...settings.platforms].map(([name, each]) => [name, online(() => checkPlatform(settings, each))]),
     ),
     model: online(() => checkModels(settings)),
+    web: () => checkWeb(settings),
     memory: () => checkMemoryFiles(settings),
     sandbox: () => checkSandbox(settings),
     skills: () => checkSkills(settings),
@@ -65,6 +67,7 @@ async function examineStored(settings: Settings, open: Open): Promise<Finding[]>
   }
   const found = await examine("database", () => checkDatabase(services));
   if (found.every(({ level }) => level === "ok")) {
+    found.push(...(await examine("connections", () => checkConnections(services))));
     found.push(...(await examine("gateway", () => checkGateway(services))));
     found.push(...(await examine("deliveries", () => checkDeliveries(services))));
   }

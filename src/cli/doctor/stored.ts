@@ -1,10 +1,14 @@
+import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { sql } from "kysely";
-import { localUrl, WEB_KIND } from "../../api/address.ts";
+import { connectionsOf, holdsPlainSecrets } from "../../access/connections.ts";
+import { localUrl, WEB_KIND, type WebStart } from "../../api/address.ts";
 import { STALLED, STUCK_AFTER_MS, storedProblems } from "../../api/health.ts";
+import { keyFile } from "../../core/home.ts";
 import { SECOND } from "../../lib/clock.ts";
 import { rethrowDefect } from "../../lib/errors.ts";
 import { request } from "../../lib/http/request.ts";
+import { counted } from "../../lib/text.ts";
 import type { Services } from "../../sessions/deps.ts";
 import { statusOf } from "../../sessions/overview.ts";
 import { stuckChats } from "../../store/health-reports.ts";
@@ -27,6 +31,26 @@ export async function checkDatabase({ store, home }: StoredDeps): Promise<Verdic
   );
   if (verdict === "ok") return [ok("SQLite finds it whole.")];
   return [fail(`It is damaged (${verdict}). Keep a copy of ${home.data}, then run "bellhop restore" with a backup.`)];
+}
+
+export async function checkConnections(deps: Services<"home" | "secrets" | "store">): Promise<Verdict[]> {
+  const all = await connectionsOf(deps, deps.store.db);
+  const locked = all.filter((each) => each.locked).length;
+  const path = keyFile(deps.home);
+  if (locked > 0) {
+    const cause = existsSync(path) ? "is unreadable, or not the one they were saved with" : "is missing";
+    return [
+      fail(
+        `The secrets of ${counted(locked, "connection", "connections")} cannot be decrypted: ${path} ${cause}. ` +
+          "Nothing was deleted. Put its line back from a backup made with --secrets, keep any other line in the " +
+          'file, and restart. Or enter them again, with /connect and "bellhop skills setup".',
+      ),
+    ];
+  }
+  if (all.length > 0 && (await holdsPlainSecrets(deps.store.db)))
+    return [warn(`Some passwords are not encrypted yet. Restart Bellhop, which must be able to write ${path}.`)];
+  const hasSecrets = all.some(({ secrets }) => Object.keys(secrets).length > 0);
+  return hasSecrets ? [ok(`Their secrets are encrypted, with the key in ${path}.`)] : [];
 }
 
 /** While it runs, this finds what the console's Status and /healthz do. */
@@ -58,11 +82,13 @@ export async function checkGateway(services: StoredDeps): Promise<Verdict[]> {
 
 /** The parts that /healthz names; none if it is not served on this machine. */
 async function askGateway({ config, store }: StoredDeps): Promise<string[] | "frozen"> {
-  const { port }: { port?: number } = JSON.parse((await readValue(store.db, WEB_KIND, "started")) ?? "{}");
+  const { port, secureUrl }: WebStart = JSON.parse((await readValue(store.db, WEB_KIND, "started")) ?? "{}");
   if (!config.web.enabled || !port) return [];
   const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
   try {
-    const response = await request(`${localUrl(config.web.host, port)}healthz`, { signal, proxy: undefined });
+    // The certificate is seldom for the local address, and the question holds no secret.
+    const url = `${localUrl(config.web.host, port, !!secureUrl)}healthz`;
+    const response = await request(url, { signal, proxy: undefined, anyCertificate: true });
     return ((await json(response)) as { failing?: string[] }).failing ?? [];
   } catch (error) {
     rethrowDefect(error);

@@ -12,6 +12,7 @@ import { readValues } from "../../store/key-values.ts";
 import { CALDAV, type CalendarServices, copyFile, ownFile, SHARED, SUBSCRIPTION } from "./deps.ts";
 import { job, save, stampOf, textOf } from "./files.ts";
 import type { RemoteCalendar } from "./remote.ts";
+import { whyNoSecret } from "./words.ts";
 
 const FRESH_MS = { [SUBSCRIPTION]: 15 * MINUTE, [CALDAV]: MINUTE } as Record<string, number>;
 const WAIT_MS = 3 * SECOND;
@@ -162,7 +163,7 @@ export class Calendars {
     const { id, kind, label, person, secrets } = connection;
     let copy = await this.#copy(id);
     let failure: Text | undefined;
-    if (Object.keys(secrets).length === 0) failure = t("calendar.noSecret");
+    if (Object.keys(secrets).length === 0) failure = whyNoSecret(connection);
     else if (!copy || (refresh && Math.abs(clock.now() - copy.at) > (FRESH_MS[kind] ?? 0))) {
       // A slow fetch goes on, and serves the next question.
       const waiting = new AbortController();

@@ -15,7 +15,7 @@ import type { CalendarInput } from "./feature.ts";
 import { editOwn, job } from "./files.ts";
 import { freeTimes } from "./free.ts";
 import { endOfRange, localTime, rangeOf } from "./range.ts";
-import { inWords } from "./words.ts";
+import { inWords, whyNoSecret } from "./words.ts";
 
 const MAX_LISTED = 150;
 const MAX_WITH_NOTES = 20;
@@ -100,7 +100,7 @@ export async function runCalendar(
     text: text.filter(Boolean).join("\n"),
     untrusted: events.some(isUntrusted) || all.problems.length > 0,
     confirmation: lost && {
-      text: [t("calendar.missing", { name: lost.label }), " ", t("calendar.noSecret")],
+      text: [t("calendar.missing", { name: lost.label }), " ", whyNoSecret(lost)],
       buttons: [[connectButton(lost.kind, t("calendar.reconnect", { name: lost.label }))]],
     },
   };
@@ -189,7 +189,7 @@ async function change(
 function requireWritable({ connection, calendar }: NonNullable<Source["remote"]>, { actor }: ToolContext): void {
   if (!calendar.url) throw new Refusal("That calendar is read-only.");
   if (connection.person !== actor.id) throw new Refusal("Only the person who connected that calendar can change it.");
-  if (!connection.secrets.password) throw new Refusal(inEnglish(t("calendar.noSecret")));
+  if (!connection.secrets.password) throw new Refusal(inEnglish(whyNoSecret(connection)));
 }
 
 async function changeRemote<Result extends { text: string; isEmpty: boolean }>(

@@ -1,3 +1,4 @@
+import type { Connection } from "../../core/connector.ts";
 import { DAY } from "../../lib/clock.ts";
 import type { Occurrence } from "../../lib/documents/ical/occurrence.ts";
 import { literal } from "../../lib/markdown/literal.ts";
@@ -17,4 +18,8 @@ export function whenOf({ start, end, allDay }: Pick<Occurrence, "start" | "end" 
 export function inWords(event: Occurrence, zone: string, repeats = false): Text {
   const parts = [literal(event.title), whenOf(event, zone), literal(event.location)];
   return [joined(parts, t("common.comma")), repeats ? " 🔁" : ""];
+}
+
+export function whyNoSecret({ locked, label }: Connection): Text {
+  return locked ? t("connect.locked", { name: label }) : t("calendar.noSecret");
 }

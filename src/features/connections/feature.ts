@@ -1,10 +1,18 @@
-import { connectionsOf, draftIn, dropDrafts, handOverConnections } from "../../access/connections.ts";
+import {
+  connectionsOf,
+  draftIn,
+  dropDrafts,
+  handOverConnections,
+  holdsPlainSecrets,
+} from "../../access/connections.ts";
 import type { Connection } from "../../core/connector.ts";
 import type { Feature } from "../../core/feature.ts";
 import type { Tx } from "../../core/store.ts";
 import { DAY, MINUTE, SECOND } from "../../lib/clock.ts";
-import { t } from "../../locales/text.ts";
+import { Refusal } from "../../lib/errors.ts";
+import { inEnglish, t } from "../../locales/text.ts";
 import type { Services } from "../../sessions/deps.ts";
+import { tellOwnerOnce } from "../../sessions/owner-notices.ts";
 import type { ConnectDeps } from "./forms.ts";
 
 const OPEN = "connect:open:";
@@ -14,14 +22,30 @@ const LIKE_A_SECRET = /^\S{8,}$|^(\S{4} ){3}\S{4}$/;
 const REREAD_EVERY_MS = 5 * SECOND;
 
 /** The same for two logins to one account, which may have different app passwords. */
-const identityOf = ({ kind, label, settings, secrets }: Connection) =>
-  JSON.stringify([kind, label, settings, secrets.password ? "" : secrets]);
+const identityOf = ({ id, kind, label, settings, secrets, locked }: Connection) =>
+  locked ? id : JSON.stringify([kind, label, settings, secrets.password ? "" : secrets]);
 
-export async function createConnections(deps: ConnectDeps & Services<"people">): Promise<Feature> {
+/** Encrypts what is still plain, and tells the owner of what the key file does not open. */
+async function checkStored(deps: Services<"home" | "secrets" | "store" | "log" | "people" | "outbox" | "clock">) {
+  const { store, log, clock } = deps;
+  const locked = (await connectionsOf(deps, store.db)).filter((each) => each.locked);
+  if (locked.length > 0) {
+    const text = t("connect.keyLost", { number: locked.length });
+    log.warn(`[connections] ${inEnglish(text)}`);
+    await tellOwnerOnce(deps, `key lost ${Math.floor(clock.now() / DAY)}`, text);
+  }
+  if (!(await holdsPlainSecrets(store.db))) return;
+  await (await import("../../access/encrypt-stored.ts")).encryptStored(deps).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    log.warn(`[connections] Passwords stay in plain text for now. ${error.message}`);
+  });
+}
+
+export async function createConnections(deps: ConnectDeps & Services<"people" | "log">): Promise<Feature> {
   const { store, clock, features, outbox } = deps;
   const forms = () => import("./forms.ts");
   const learnSecrets = () => connectionsOf(deps, store.db);
-  await learnSecrets();
+  let isUnchecked = (await learnSecrets()).length > 0;
   let learntAt = clock.now();
   const remove = async (tx: Tx, connection: Connection) => (await forms()).removeConnection(deps, tx, connection);
   return {
@@ -59,7 +83,7 @@ export async function createConnections(deps: ConnectDeps & Services<"people">):
               .then(() => outbox.post(tx, chat.address, answer, { via: event.via })))
         );
       }
-      const draft = await draftIn(store.db, chat.key);
+      const draft = await draftIn(deps, store.db, chat.key);
       if (!draft) return undefined;
       const isCommand = features.commands.has(/^\/([\w-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase() ?? "");
       if (!isCommand && (event.at - draft.askedAt < ANSWER_WITHIN_MS || LIKE_A_SECRET.test(text)))
@@ -68,6 +92,11 @@ export async function createConnections(deps: ConnectDeps & Services<"people">):
       return undefined;
     },
     async tick(now) {
+      // Here and not at the creation, which a command also does, perhaps beside a gateway of an earlier release.
+      if (isUnchecked) {
+        isUnchecked = false;
+        await checkStored(deps);
+      }
       // Another process may have stored a secret, which this one must mask too.
       if (store.dialect !== "postgres" || Math.abs(now - learntAt) < REREAD_EVERY_MS) return;
       learntAt = now;

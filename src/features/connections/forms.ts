@@ -19,10 +19,10 @@ import type { Committed, Tx } from "../../core/store.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { literal } from "../../lib/markdown/literal.ts";
 import { storable } from "../../lib/text.ts";
-import { joined, reasonOf, refusal, t } from "../../locales/text.ts";
+import { ChatRefusal, joined, reasonOf, refusal, t } from "../../locales/text.ts";
 import type { Services } from "../../sessions/deps.ts";
 
-export type ConnectDeps = Services<"secrets" | "clock" | "store" | "inbox" | "outbox" | "features">;
+export type ConnectDeps = Services<"home" | "secrets" | "clock" | "store" | "inbox" | "outbox" | "features">;
 
 const MAX_CONNECTIONS = 60;
 const MAX_BUTTONS = 25;
@@ -59,8 +59,10 @@ export async function menu(deps: ConnectDeps, caller: Caller): Promise<Answer> {
       t("common.comma"),
     ),
   ];
+  const locked = own.flatMap(({ label, locked }) => (locked ? label : [])).join(", ");
+  const lines = [own.length > 0 && t("connect.existing", { names }), locked && t("connect.locked", { name: locked })];
   return {
-    text: joined([own.length > 0 && t("connect.existing", { names }), t("connect.menu")], "\n\n"),
+    text: joined([...lines, t("connect.menu")], "\n\n"),
     buttons: spreadOverRows(buttons),
   };
 }
@@ -72,7 +74,7 @@ export async function press(deps: ConnectDeps, argument: string, context: Comman
   if (action === "cancel")
     return ({ db }) => dropDrafts(db, { chat: chat.key }).then(() => ({ text: t("connect.cancelled") }));
   const fresh = { chat: chat.key, person: actor.id, kind: rest, answers: {} as Draft["answers"] };
-  const draft = action === "open" ? fresh : await draftIn(deps.store.db, chat.key);
+  const draft = action === "open" ? fresh : await draftIn(deps, deps.store.db, chat.key);
   if (!draft && action === "next") return { text: "" };
   if (draft?.person !== actor.id) throw refusal("connect.gone");
   const connector = await connectorNamed(deps, draft.kind, context);
@@ -83,7 +85,7 @@ export async function press(deps: ConnectDeps, argument: string, context: Comman
   if (!field) return finish(deps, connector, draft.answers, context);
   const skip = field.optional ? [{ label: t("connect.skip"), data: `connect:skip:${field.name}` }] : [];
   return async ({ db }) => {
-    await saveDraft(db, { ...draft, askedAt: deps.clock.now() });
+    await saveDraft(deps, db, { ...draft, askedAt: deps.clock.now() });
     const text = joined([["**", field.label, "**"], field.hint, t("connect.ask")]);
     return { text, buttons: [[...skip, { label: t("common.cancel"), data: "connect:cancel" }]] };
   };
@@ -153,12 +155,17 @@ export async function takeAnswers(
       : open.slice(0, 1).map(({ name }) => [name, cleanAnswer(event.text)]);
   return async (tx: Tx) => {
     const { id, origin, at } = event;
-    await saveDraft(tx.db, {
-      ...draft,
-      answers: { ...draft.answers, ...Object.fromEntries(given) },
-      askedAt: deps.clock.now(),
-    });
     if (event.type === "message") await deps.outbox.remove(tx, origin.address, event.messageId);
+    try {
+      const answers = { ...draft.answers, ...Object.fromEntries(given) };
+      await saveDraft(deps, tx.db, { ...draft, answers, askedAt: deps.clock.now() });
+    } catch (error) {
+      // Thrown on, it would have the platform offer this message again and again, ahead of everyone's.
+      if (!(error instanceof ChatRefusal)) throw error;
+      await dropDrafts(tx.db, { chat: draft.chat });
+      await deps.outbox.post(tx, origin.address, { text: error.text }, { via: event.via });
+      return;
+    }
     const next = { type: "tap" as const, id, origin, at, data: "connect:next", messageId: "" };
     await deps.inbox.add(tx, `connect:${caller.chat.key}:${id}`, `command ${caller.chat.key}`, next);
   };

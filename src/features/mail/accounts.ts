@@ -19,8 +19,9 @@ export interface Account {
   address: string;
   user: string;
   imapUser?: string;
-  /** Missing after a restore without secrets. */
+  /** Missing after a restore without secrets, and while it is `locked`. */
   password: string | undefined;
+  locked?: boolean;
   imap: Server;
   smtp: Server;
 }
@@ -33,12 +34,13 @@ export async function accountsOf(deps: MailDeps, caller: Caller): Promise<Accoun
   if (!mayUseMail(caller)) return [];
   const connections = await connectionsOf(deps, deps.store.db, { person: caller.actor.id, kind: "mail" });
   return connections.map(
-    ({ id, label, settings: { user = label, imapUser = user, imap = "", smtp = "" }, secrets }) => ({
+    ({ id, label, settings: { user = label, imapUser = user, imap = "", smtp = "" }, secrets, locked }) => ({
       id: id.slice(0, 6),
       address: label,
       user,
       imapUser,
       password: secrets.password,
+      locked,
       imap: JSON.parse(imap),
       smtp: JSON.parse(smtp),
     }),

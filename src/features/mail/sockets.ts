@@ -20,11 +20,12 @@ export interface Session {
 /** Runs `work` on a connection to the address that the guard has checked. Every failure is a `Refusal`. */
 export async function withSocket<Result>(
   { config, clock }: MailDeps,
-  { address, password }: Pick<Account, "address" | "password">,
+  { address, password, locked }: Pick<Account, "address" | "password" | "locked">,
   { host, port, security }: Server,
   signal: AbortSignal,
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
+  if (locked) throw new LoginNeeded(t("connect.locked", { name: address }));
   if (!password) throw new LoginNeeded(t("mail.noPassword", { address }));
   const guard = new AddressGuard(config.tools.allow_hosts).through(config.proxy);
   const url = new URL(`https://${host.includes(":") ? `[${host}]` : host}:${port}`);

@@ -152,6 +152,7 @@ export class StoredSignIn implements AuthProvider {
   async #renew(): Promise<void> {
     const [server, deps] = [this.#server, this.#deps];
     const stored = await this.#stored();
+    if (stored?.locked) throw refusal("connect.locked", { name: server.name });
     // Another process may have renewed it.
     if (stored?.secrets.access_token && stored.secrets.access_token !== this.#sent) return;
     if (!stored?.secrets.refresh_token) throw refusal("mcp.needsSignIn", { server: server.name });

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { requireRole } from "../../access/authorize.ts";
-import { saveConnection } from "../../access/connections.ts";
+import { decrypted, encrypted, saveConnection } from "../../access/connections.ts";
 import { type Connector, connectButton } from "../../core/connector.ts";
 import type { Answer, CommandContext } from "../../core/feature.ts";
 import type { Origin } from "../../core/inbound.ts";
@@ -55,7 +55,7 @@ export async function begin(
   if (context.chat.kind !== "private") throw refusal("connect.privateOnly");
   const server = servers.find((each) => connectorName(each) === name);
   if (!server) throw refusal("connect.gone");
-  const { url = `http://127.0.0.1:${deps.config.web.port || 8787}` } = deps.config.web;
+  const { tls, port, url = `${tls ? "https" : "http"}://127.0.0.1:${port || 8787}` } = deps.config.web;
   const redirectUrl = `${url.replace(/\/$/, "")}/oauth/callback`;
   const credentials: Credentials = { redirectUrl, state: randomBytes(24).toString("base64url") };
   const page = await explaining(server, async () => {
@@ -72,7 +72,7 @@ export async function begin(
   if (server.oauth?.client_id && credentials.client) credentials.client.client_secret = undefined;
   const pending: Pending = { credentials, url: addressOf(server), origin: context.origin, at: deps.clock.now() };
   return async ({ db }) => {
-    await writeValue(db, PENDING, connectorName(server), JSON.stringify(pending));
+    await writeValue(db, PENDING, connectorName(server), await encrypted(deps, PENDING, pending));
     return {
       text: joined([t("mcp.openLink", { server: server.name }), `<${page.href}>`], "\n\n"),
       buttons: [[connectButton(connectorName(server), t("mcp.paste"))]],
@@ -100,8 +100,9 @@ async function finish(deps: SignInDeps, servers: Server[], address: string) {
   const underWay = await readValues(deps.store.db, PENDING);
   for (const server of servers) {
     const stored = underWay.get(connectorName(server));
-    if (!stored) continue;
-    const { credentials, url, origin, at }: Pending = JSON.parse(stored);
+    const pending = stored && (await decrypted<Pending>(deps, PENDING, stored));
+    if (!pending) continue;
+    const { credentials, url, origin, at } = pending;
     if (!isSameSecret(answer.get("state") ?? "", credentials.state ?? "")) continue;
     const isFirst = await deleteValue(deps.store.db, PENDING, connectorName(server));
     if (!isFirst || url !== addressOf(server) || deps.clock.now() - at > FINISH_WITHIN_MS) break;

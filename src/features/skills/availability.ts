@@ -60,12 +60,14 @@ export function requirementChecker(
     };
     const variable = (name: string): MissingRequirement => {
       const canBeGranted = !!settings.env[name]?.trim() && !isWithheld(name, id, settings);
-      return { name, kind: canBeGranted ? "grant" : "variable", remedy: t("skill.needsKey", { name, id }) };
+      const cause = supplied.locked?.includes(name) && t("skill.keyLocked");
+      const remedy = t("skill.needsKey", { name, id });
+      return { name, kind: canBeGranted ? "grant" : "variable", remedy: cause ? [remedy, " ", cause] : remedy };
     };
 
     const declared = env.filter(isUnset).map((name) => {
       const need = variable(name);
-      if (need.kind === "grant" || supplied.unreviewed) return need;
+      if (need.kind === "grant" || supplied.unreviewed || supplied.locked?.includes(name)) return need;
       const isGateways = settings.env[name]?.trim() || isWithheld(name, id, settings);
       if (!isGateways) return { ...need, remedy: t("skill.needsVariable", { name }) };
       return settings.env[name] ? { ...need, remedy: t("skill.needsGrant", { name, id }) } : need;

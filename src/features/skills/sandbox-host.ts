@@ -1,4 +1,4 @@
-import type { Home } from "../../core/home.ts";
+import { type Home, pathIn } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isWithin, realPathOf } from "../../lib/processes/paths.ts";
 import type { SandboxHost } from "../../lib/processes/sandbox.ts";
@@ -18,7 +18,8 @@ export function exposesPrivateData(home: Home, path: string): boolean {
 export function sandboxHost({ home, config, env, clock }: Settings): SandboxHost {
   const hidden = {
     root: home.root,
-    secrets: secretsOf(home),
+    // It may lie in /etc, which programs can read.
+    secrets: [...secretsOf(home), ...(config.web.tls ? [pathIn(home, config.web.tls.key_file)] : [])],
   };
   return { disabled: config.skills.sandbox ? undefined : "skills.sandbox is false in config.yml.", hidden, env, clock };
 }

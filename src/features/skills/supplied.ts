@@ -14,6 +14,8 @@ export interface Supplied {
   /** Variables of the gateway's environment. */
   granted: string[];
   entered: Record<string, string>;
+  /** Variables that were entered, and that the key file does not open. */
+  locked?: string[];
   /** Relative to the owner's home. */
   logins: string[];
   /** Each as `MANAGER SPEC`. */
@@ -55,13 +57,14 @@ export function suppliedReader({ home }: Settings, connections: Connection[]) {
   const ours = connections.filter(({ kind }) => kind.startsWith(CONNECTION_PREFIX));
   return (id: string, folder: string | undefined): Supplied => {
     const supplied: Supplied = { granted: [], entered: {}, logins: [], packages: [], programs: [] };
-    for (const { settings, secrets } of ours) {
+    for (const { settings, secrets, locked } of ours) {
       const { skill, source, kind, name = "" } = settings;
       if (skill !== id || source !== sourceHash(folder)) continue;
       const value = secrets.value ?? settings.value;
       if (kind === "grant") supplied.granted.push(name);
       else if (kind === "login") supplied.logins.push(name.replace("~/", ""));
       else if (value) supplied.entered[name] = value;
+      else if (locked) (supplied.locked ??= []).push(name);
     }
     if (!withPackages.has(id)) return supplied;
     return {

@@ -8,6 +8,8 @@ export interface Outbound extends Pick<RequestOptions, "method" | "headers"> {
   signal?: AbortSignal | null;
   /** The configured HTTP or SOCKS proxy. */
   proxy: string | undefined;
+  /** Only for a request to our own server that holds no secret. */
+  anyCertificate?: boolean;
 }
 
 const agents = new Map<string, http.Agent>();
@@ -23,11 +25,12 @@ async function agentFor(proxy: string): Promise<http.Agent | undefined> {
  * each `fetch` wraps its bodies in further streams, which cost a turn more than all of its database work.
  */
 export async function request(url: string | URL, outbound: Outbound): Promise<IncomingMessage> {
-  const { method, headers, body, signal, proxy } = outbound;
+  const { method, headers, body, signal, proxy, anyCertificate } = outbound;
   const to = new URL(url);
   const agent = proxy ? await agentFor(proxy) : undefined;
   return new Promise((resolve, reject) => {
-    const outgoing = (to.protocol === "https:" ? https : http).request(to, { method, headers, agent }, resolve);
+    const options = { method, headers, agent, ...(anyCertificate && { rejectUnauthorized: false }) };
+    const outgoing = (to.protocol === "https:" ? https : http).request(to, options, resolve);
     // Not the `signal` option: that would close the socket on a late abort, when it may be serving another request.
     const abort = () => outgoing.destroy(signal?.reason);
     outgoing.on("error", reject).on("close", () => signal?.removeEventListener("abort", abort));

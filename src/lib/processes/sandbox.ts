@@ -72,8 +72,10 @@ export async function probeSandbox({ disabled, env, hidden, clock }: SandboxHost
   return { kind: "none", reason: `${program} does not work here (${stderr.trim()}). ${remedyFor(program)}` };
 }
 
+export const inContainer = () => existsSync("/.dockerenv") || existsSync("/run/.containerenv");
+
 function remedyFor(bwrap: string): string {
-  if (existsSync("/.dockerenv") || existsSync("/run/.containerenv")) {
+  if (inContainer()) {
     return (
       "In Docker, start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
       "--security-opt systempaths=unconfined, or put those three under security_opt in compose.yml."

@@ -12,7 +12,15 @@ const SYSTEM = [
   "/System/Library /System/Cryptexes /Library /Applications /var/db /var/select",
 ].flatMap((line) => line.split(" "));
 // They matter where the gateway runs as root.
-const SYSTEM_SECRETS = ["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private"];
+const SYSTEM_SECRETS = [
+  "/etc/shadow",
+  "/etc/shadow-",
+  "/etc/gshadow",
+  "/etc/gshadow-",
+  "/etc/ssh",
+  "/etc/ssl/private",
+  "/etc/letsencrypt",
+];
 // Beside a `bin` folder lie the program's own parts, but also credentials (~/.cargo) and other programs' data (~/.local).
 const INSTALLED_PARTS =
   "bin lib lib64 libexec shims version versions installs plugins pyenv.d pyvenv.cfg Cellar opt ssl".split(" ");

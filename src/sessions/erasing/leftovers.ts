@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Feature } from "../../core/feature.ts";
+import type { Tx } from "../../core/store.ts";
 import { DAY, MINUTE } from "../../lib/clock.ts";
 import { logRetriedFailure } from "../../store/errors.ts";
 import { deleteValue, readValue, writeValue } from "../../store/key-values.ts";
@@ -13,13 +14,19 @@ const VACUUM_DUE = ["vacuum", "owed since"] as const;
 const MAX_PROMPT_VACUUM_BYTES = 4_000_000;
 
 /**
- * Clears what an erasure leaves outside every feature's data: a killed backup's scratch folder, and fragments in
- * SQLite's log and pages. Rewriting a large file holds up everyone, so that waits for a quiet minute.
+ * Clears what an erasure leaves outside every feature's data: a killed backup's scratch folder, the copies made
+ * before migrations, and fragments in SQLite's log and pages.
+ * Rewriting a large file holds up everyone, so that waits for a quiet minute.
  */
 export function leftoversFeature(deps: LeftoversDeps): Feature {
   const { store, clock, home } = deps;
-  const sweep = async () => (await import("../../store/scratch.ts")).removeAbandonedScratch(home);
-  if (store.dialect !== "sqlite") return { dataErased: sweep };
+  const copies = () => import("../../store/rollback-copies.ts");
+  async function sweep({ db }: Tx): Promise<void> {
+    await (await import("../../store/scratch.ts")).removeAbandonedScratch(home);
+    await (await copies()).markCopiesOutdated(home, db, store.dialect, clock.now());
+  }
+  const expire = async (now: number) => (await copies()).removeOutdatedCopies(home, store.db, store.dialect, now);
+  if (store.dialect !== "sqlite") return { dataErased: sweep, cleanUp: expire };
   let running: Promise<void> | undefined;
   let checkAt = clock.now() + MINUTE;
 
@@ -48,13 +55,13 @@ export function leftoversFeature(deps: LeftoversDeps): Feature {
 
   return {
     async dataErased(tx) {
-      await sweep();
+      await sweep(tx);
       await writeValue(tx.db, ...VACUUM_DUE, String(clock.now()));
       tx.afterCommit(() => void start());
     },
     tick: async (now) => (now >= checkAt ? start() : undefined),
     // A command beside the gateway may have left a vacuum due.
-    cleanUp: start,
+    cleanUp: (now) => start().then(() => expire(now)),
     stop: async () => running,
   };
 }
