@@ -18,9 +18,10 @@ const LIST_PRICES: Prices = {
   "claude-opus-4-0": { input: 15, output: 75 },
   "claude-opus-4-2025": { input: 15, output: 75 },
   "claude-opus": { input: 5, output: 25 },
-  "claude-fable-5-2": { input: 8, output: 40 },
+  "claude-fable-5-2": { input: 8, output: 40, cache_read: 0.2 },
   "claude-fable-5-1": { input: 10, output: 50, cache_read: 0.25 },
   "claude-fable": { input: 10, output: 50 },
+  "claude-mythos-5-2": { input: 8, output: 40, cache_read: 0.2 },
   "claude-mythos-5-1": { input: 10, output: 50, cache_read: 0.25 },
   "claude-mythos": { input: 10, output: 50 },
 };
