@@ -3,6 +3,8 @@ import type { Db, Tx } from "../../core/store.ts";
 import { backoff, HOUR, MINUTE, withTimeout } from "../../lib/clock.ts";
 import { isDefect, messageOf, Refusal } from "../../lib/errors.ts";
 import { reasonOf, type Text, t } from "../../locales/text.ts";
+import { endpointOf, isClaude, isLocal } from "../../model/endpoint.ts";
+import { ModelFailure } from "../../model/model.ts";
 import { KEPT_TURNS, offerSummary } from "../../sessions/compaction.ts";
 import { conversationIds } from "../../sessions/conversations.ts";
 import { logRetriedFailure } from "../../store/errors.ts";
@@ -14,9 +16,11 @@ import type { PendingTurn } from "./turns.ts";
 
 const SWEEP_INTERVAL_MS = MINUTE;
 const TIMEOUT_MS = 3 * MINUTE;
+const LOCAL_TIMEOUT_MS = 15 * MINUTE;
 const MAX_CONCURRENT = 4;
 /** One request holds this much, so that it cannot overflow however long the conversation is. */
 const BATCH_CHARACTERS = 160_000;
+const MIN_BATCH_CHARACTERS = 500;
 const BATCH_TURNS = 400;
 /** An ended conversation in which less than this was said is not worth a call. */
 const MIN_SAID_LENGTH = 20;
@@ -90,30 +94,36 @@ export class Consolidator {
     for (const { conversation, epoch } of await due.where("not_before", "<=", now).limit(MAX_CONCURRENT).execute()) {
       if (this.#running.size > MAX_CONCURRENT) return this.requestCheck();
       const claim = await ifCurrent(store.db, { conversation, epoch })
-        .set({ epoch: epoch + 1, not_before: now + TIMEOUT_MS + MINUTE })
+        .set({ epoch: epoch + 1, not_before: now + this.#timeoutMs + MINUTE })
         .returningAll()
         .executeTakeFirst();
       if (claim) this.#inBackground(this.#consolidate(claim));
     }
   }
 
-  async #consolidate(claim: Claim): Promise<void> {
+  /** A local model may have to load first, and then write a few words a second. */
+  get #timeoutMs(): number {
+    const { config } = this.#memory.deps;
+    const endpoint = endpointOf(config, config.model.fast);
+    return !isClaude(endpoint) && isLocal(endpoint) ? LOCAL_TIMEOUT_MS : TIMEOUT_MS;
+  }
+
+  async #consolidate(claim: Claim, atMost = BATCH_CHARACTERS): Promise<void> {
     const { store, clock, model, config } = this.#memory.deps;
+    const maxLength = Math.min(atMost, model?.contextWindow(config.model.fast) ?? Infinity);
     try {
-      const batch = await nextBatch(
-        store.db,
-        claim,
-        Math.min(BATCH_CHARACTERS, model?.contextWindow(config.model.fast) ?? Infinity),
-      );
+      const batch = await nextBatch(store.db, claim, maxLength);
       const said = batch.turns.reduce((sum, turn) => sum + turn.said.length, 0);
       const worthIt = batch.ended ? said >= MIN_SAID_LENGTH : batch.turns.length > 0;
       const limit = {
-        ms: TIMEOUT_MS,
+        ms: this.#timeoutMs,
         signal: this.#stopping.signal,
         reason: () => new Error("the model took too long"),
       };
       const result = worthIt
-        ? await withTimeout(clock, limit, (signal) => digest(this.#memory, { ...claim, turns: batch.turns }, signal))
+        ? await withTimeout(clock, limit, (signal) =>
+            digest(this.#memory, { ...claim, turns: batch.turns, maxLength }, signal),
+          )
         : undefined;
       // A large file takes a while to edit, which must not hold the database. Writing twice does no harm.
       const last = batch.turns.at(-1);
@@ -121,6 +131,9 @@ export class Consolidator {
       await store.transaction((tx) => this.#store(tx, claim, batch, result));
       this.startDueNow();
     } catch (error) {
+      // The same batch would overflow again at every later try.
+      if (error instanceof ModelFailure && error.kind === "overflow" && maxLength >= 2 * MIN_BATCH_CHARACTERS)
+        return this.#consolidate(claim, maxLength >> 1);
       await store.transaction((tx) => this.#postpone(tx, claim, error));
     }
   }
