@@ -98,3 +98,22 @@ it("saves nothing when a token is refused, or there is nobody to ask", async () 
   expect(await runBellhop(world, ["setup"])).toMatchObject({ code: 1, stderr: expect.stringContaining("--help") });
   expect(existsSync(join(world.home, ".env"))).toBe(false);
 });
+
+it("asks again after a local server's wrong address", async () => {
+  const world = await makeWorld({ provider: "openai" });
+  const { url, key } = world.claude;
+  world.claude.script({ calls: [["ping", {}]] });
+  const terminal = inTerminal(world, ["setup"]);
+  for (const [prompt, answer] of [
+    [/Where does the model run/, ""],
+    [/server's address/, url.replace("http://", "")],
+    [/is no address[^]*Where does the model run/, ""],
+    [/is no address[^]*server's address/, `${url}/v1`],
+    [/Local server API key/, key],
+    [/Which model/, ""],
+  ] as const) {
+    await expect.poll(terminal.screen).toMatch(prompt);
+    terminal.type(`${answer}\r`);
+  }
+  await terminal.shows("small can call a tool");
+});

@@ -34,11 +34,22 @@ function serviceOf(endpoint: Endpoint): Service {
 
 /** Settles the provider, its key and the model, checks them, and notes in `answers` what has changed. Returns the key. */
 export async function chooseModel(settings: Settings, flags: ModelFlags, guided: boolean, answers: Answers) {
+  let service = serviceOf(endpointOf(settings.config, settings.config.model.name));
+  if (!guided)
+    return settle(settings, flags.provider ?? (flags.anthropicKey ? "anthropic" : service), flags, false, answers);
+  // A wrong address, or a server that is not running, leads back to the first question.
+  return untilAccepted(async () => {
+    service = await askService(service);
+    const draft = { ...answers, config: {} };
+    const chosen = await settle(settings, service, flags, true, draft);
+    Object.assign(answers.config, draft.config);
+    return chosen;
+  });
+}
+
+async function settle(settings: Settings, service: Service, flags: ModelFlags, guided: boolean, answers: Answers) {
   const { config, secrets } = settings;
   const before = endpointOf(config, config.model.name);
-  const service =
-    flags.provider ??
-    (flags.anthropicKey ? "anthropic" : guided ? await askService(serviceOf(before)) : serviceOf(before));
   const { label, source } = SERVICES[service];
   const address = flags.baseUrl ?? (guided && service === "local" ? await askAddress(before) : undefined);
   const stays = service === serviceOf(before) && (address ?? before.base_url) === before.base_url;
@@ -70,8 +81,8 @@ export async function chooseModel(settings: Settings, flags: ModelFlags, guided:
   if (!endpoint.api_key && isSetUp(endpoint)) listed = await modelsOf(endpoint);
 
   const choose = async () => {
-    const model =
-      flags.model ?? (guided && isSetUp(endpoint) ? await askModel(listed, endpoint.model) : endpoint.model);
+    const model = flags.model ?? (guided ? await askModel(listed, endpoint.model) : endpoint.model);
+    if (!model && guided) throw new Refusal("This provider needs the name of a model.");
     if (!model)
       throw new Refusal(
         `Name the model with --model${listed ? `, one of: ${listed.join(", ")}` : ""}. Nothing was saved.`,
