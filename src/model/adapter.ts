@@ -2,7 +2,7 @@ import type { Block, Message } from "../core/message.ts";
 import { MINUTE } from "../lib/clock.ts";
 import { type Endpoint, isLocal } from "./endpoint.ts";
 import { estimatedUse } from "./estimate.ts";
-import { textBlocks } from "./history.ts";
+import { alternating, textBlocks } from "./history.ts";
 import {
   type Attempt,
   ModelFailure,
@@ -19,6 +19,9 @@ const LOCAL_TIMEOUT_MS = 10 * MINUTE;
 const HOSTED_TIMEOUT_MS = 3 * MINUTE;
 const SHARE_FOR_THE_ANSWER = 0.1;
 const RATIO_DECAY = 0.98;
+const MAX_CALL_RETRIES = 2;
+const BAD_TOOL_CALL =
+  "[Your tool call did not run: its arguments were not a valid JSON object. Call it again with valid JSON.]";
 const UNSEEN = {
   type: "text",
   text: "[A picture stood here. You cannot see pictures, and the person has been told so.]",
@@ -43,27 +46,42 @@ export class Adapter {
     return Number.isFinite(window) ? window : undefined;
   }
 
+  /** Local servers parse a tool call themselves, and send an error in place of one that is not JSON. */
   readonly respond: Provider = async (request, attempt) => {
+    for (let retries = 0, { messages } = request; ; retries++) {
+      try {
+        return await this.#ask({ ...request, messages }, attempt);
+      } catch (error) {
+        if (!(error instanceof ModelFailure) || !error.isBadToolCall || retries >= MAX_CALL_RETRIES) throw error;
+        messages = alternating([...request.messages, { role: "user", content: textBlocks(BAD_TOOL_CALL) }]);
+      }
+    }
+  };
+
+  async #ask(request: ModelRequest, attempt: Attempt): Promise<ModelResponse> {
     attempt.slowStart();
     const timeoutMs = isLocal(this.#endpoint) ? LOCAL_TIMEOUT_MS : HOSTED_TIMEOUT_MS;
     const facts = (this.#facts ??= await askServer(
       this.#endpoint,
       AbortSignal.any([attempt.signal, AbortSignal.timeout(timeoutMs)]),
     ));
+    const isFree = facts.runsModels && isLocal(this.#endpoint);
+    const used: typeof request.used = (call, use, ended) =>
+      request.used?.(call, isFree ? { ...use, dollars: 0 } : use, ended);
     try {
-      return await this.#send(request, { ...attempt, timeoutMs });
+      return await this.#send({ ...request, used }, { ...attempt, timeoutMs });
     } catch (error) {
       const failure = error instanceof ModelFailure ? error : undefined;
       if (failure?.kind === "images" && facts.seesImages !== false) {
         facts.seesImages = false;
-        return this.respond(request, attempt);
+        return this.#ask(request, attempt);
       }
       // The server may come back with other settings, or its window may have been changed.
       if (failure?.kind !== "rejected" && failure?.kind !== "thinking") this.#facts = undefined;
       if (failure?.contextWindow) this.#facts = { ...facts, contextWindow: failure.contextWindow };
       throw error;
     }
-  };
+  }
 
   async #send(whole: ModelRequest, attempt: Attempt): Promise<ModelResponse> {
     const blind = this.#facts?.seesImages === false;

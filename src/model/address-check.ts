@@ -14,9 +14,12 @@ export async function addressProblem(endpoint: Endpoint): Promise<string | undef
   if (await serves(base_url + PATHS[provider])) return undefined;
 
   const root = base_url.replace(/(\/v1)*(\/messages|\/chat\/completions)?$/, "");
-  const bases = { anthropic: root, openai: `${root}/v1` };
-  const own = bases[provider];
-  if (own !== base_url && (await serves(own + PATHS[provider]))) {
+  const basesAt = (root: string) => ({ anthropic: root, openai: `${root}/v1` });
+  const bases = basesAt(root);
+  // Ollama's own API is under /api, and OpenRouter's compatible one too.
+  const { origin } = new URL(base_url);
+  for (const own of new Set([root, origin, `${origin}/api`].map((each) => basesAt(each)[provider]))) {
+    if (own === base_url || !(await serves(own + PATHS[provider]))) continue;
     const isDoubled = (base_url + PATHS[provider]).includes("/v1/v1/");
     return `${section}.base_url ${isDoubled ? "leads to a doubled /v1" : "is not the API's address"}. Set it to ${own}`;
   }

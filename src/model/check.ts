@@ -14,8 +14,9 @@ const MIN_WINDOW = 8000;
 /** A check's failure, with its cause and remedy in the message. */
 export class CheckFailure extends Refusal {
   readonly kind: FailureKind;
+  readonly isLoading: boolean;
 
-  constructor({ section, base_url }: Endpoint, { kind, message }: ModelFailure) {
+  constructor({ section, base_url }: Endpoint, { kind, message, isLoading }: ModelFailure) {
     const remedies: Partial<Record<FailureKind, string>> = {
       key: `The API key was refused (${message}). Make a new one${base_url.includes("anthropic.com") ? " at https://console.anthropic.com" : ""}.`,
       workspace: `The key needs a workspace (${message}). Set ${section}.workspace_id to its id, from Settings > Workspaces in the console.`,
@@ -23,10 +24,15 @@ export class CheckFailure extends Refusal {
       spend_limit: `A spend limit has been reached (${message}). Raise it in the provider's console.`,
       credit: `The API account is out of credit (${message}). Top it up.`,
       address: `${message}.`,
-      outage: `The model's API cannot be reached (${message}). Check the network, the proxy and ${section}.base_url.`,
+      outage: isLoading
+        ? "The server is still loading the model. Try again in a minute."
+        : /wrong version number/.test(message)
+          ? `The server does not speak TLS. Set ${section}.base_url to ${base_url.replace(/^https/, "http")}`
+          : `The model's API cannot be reached (${message}). Check the network, the proxy and ${section}.base_url.`,
     };
     super(remedies[kind] ?? `The server refused the request (${message}).`);
     this.kind = kind;
+    this.isLoading = isLoading;
   }
 }
 

@@ -3,12 +3,12 @@ import { type FailureKind, ModelFailure } from "./model.ts";
 
 // Images and PDF pages are counted over the whole history, so leaving out old turns cures those too.
 const TOO_MUCH =
-  /(prompt|input|request).{0,20}too.(long|large)|context.(window|length|limit|size)|too.much.media|too.many.images|many.image|PDF.pages|maximum number of tokens allowed|maximum prompt length|reduce the length of the (messages|prompt)|model token limit|prompt (token count.{0,20}exceeds|exceeds max)|range of input length|`inputs` tokens/i;
+  /(prompt|input|request).{0,20}too.(long|large)|context.(window|length|limit|size)|too.much.media|too.many.images|many.image|PDF.pages|maximum number of tokens allowed|maximum prompt length|reduce the length of the (messages|prompt)|model token limit|token limit exceeded|too many tokens|prompt (token count.{0,20}exceeds|exceeds max)|range of input length|`inputs` tokens/i;
 const NO_IMAGES =
   /(image|vision|multi.?modal).{0,40}(not supported|only supported|not loaded|not enabled|unsupported)|(not|n't|that) (support|accept).{0,20}(image|vision|multi.?modal)|required for image input|unknown variant .image_url|not a multimodal|at most 0 image|\]\.content must be a string/i;
 // Local servers answer these with a 500, though the same request would only fail again.
-const BAD_REQUEST =
-  /(failed to parse|error parsing).{0,20}tool.call|jinja|failed to (load|decode|process) image|image: unknown format/i;
+const BAD_REQUEST = /jinja|failed to (load|decode|process) image|image: unknown format/i;
+const BAD_TOOL_CALL = /(failed to parse|error parsing).{0,20}tool.call|failed to parse input at pos|tool_use_failed/i;
 
 /** Sorts an error that a server has sent, in a body of any of the usual shapes. Within a stream it has no status. */
 export function failureOf(status: number | undefined, body: unknown, headers?: Headers): ModelFailure {
@@ -22,11 +22,12 @@ export function failureOf(status: number | undefined, body: unknown, headers?: H
   const code = isFields(error.details) ? error.details.error_code : error.code;
   const stated = status ?? (typeof code === "number" ? code : undefined);
   const retryAfter = Number(headers?.get("retry-after"));
-  const failure = new ModelFailure(
-    kindOf(stated, `${String(error.type)} ${String(code)} ${message}`),
-    message,
-    retryAfter > 0 ? retryAfter * 1000 : 0,
-  );
+  const words = `${String(error.type)} ${String(code)} ${message}`;
+  // Such a message quotes the model, whose words could pass for any other cause.
+  const isBadToolCall = BAD_TOOL_CALL.test(words);
+  const kind = isBadToolCall ? "rejected" : kindOf(stated, words);
+  const failure = new ModelFailure(kind, message, retryAfter > 0 ? retryAfter * 1000 : 0);
+  failure.isBadToolCall = isBadToolCall;
   if (typeof error.n_ctx === "number") failure.contextWindow = error.n_ctx;
   failure.isLoading = stated === 503 && /loading model|model is (currently )?loading/i.test(message);
   return failure;

@@ -27,6 +27,8 @@ export function modelFetch(proxy: string | undefined) {
     const head = { status: incoming.statusCode, headers: incoming.headers as Record<string, string> };
     if (head.status !== 200) return new Response(await buffer(incoming), head);
     if (alive) incoming.on("readable", alive);
+    // Bytes that came with the headers are read before that event can fire.
+    if (incoming.readableLength > 0) alive?.();
     if (idleMs) incoming.setTimeout(idleMs, () => incoming.destroy(new Error("The stream fell silent.")));
     // The SDKs take any async iterable for the body of a stream.
     return Object.defineProperty(new Response(null, head), "body", { value: incoming });

@@ -128,6 +128,8 @@ export class ModelFailure extends Error {
   contextWindow?: number;
   /** An outage that lasts only until the server has loaded the model. */
   isLoading = false;
+  /** The server could not parse the tool call that its model wrote. */
+  isBadToolCall = false;
 
   constructor(kind: FailureKind, message: string, retryAfterMs = 0) {
     super(message);

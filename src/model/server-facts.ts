@@ -5,6 +5,8 @@ import { probe } from "./http.ts";
 export interface ServerFacts {
   contextWindow?: number;
   seesImages?: boolean;
+  /** It is llama.cpp or Ollama, and so no gateway to a paid service. */
+  runsModels?: boolean;
 }
 
 const tokens = z.number().positive().optional().catch(undefined);
@@ -36,7 +38,10 @@ export async function askServer(endpoint: Endpoint, signal: AbortSignal): Promis
   const { model } = endpoint;
   const root = rootOf(endpoint);
   const props = llamaProps.safeParse((await probe(endpoint, `${root}/props`)).json).data;
-  if (props) return { contextWindow: props.default_generation_settings.n_ctx, seesImages: props.modalities?.vision };
+  if (props) {
+    const { default_generation_settings, modalities } = props;
+    return { contextWindow: default_generation_settings.n_ctx, seesImages: modalities?.vision, runsModels: true };
+  }
 
   const running = async () => ollamaRunning.safeParse((await probe(endpoint, `${root}/api/ps`)).json).data?.models;
   if (await running()) {
@@ -46,7 +51,11 @@ export async function askServer(endpoint: Endpoint, signal: AbortSignal): Promis
     const loaded = (await running())?.find(({ name }) =>
       [model, `${model}:latest`].some((each) => each.toLowerCase() === name.toLowerCase()),
     );
-    return { contextWindow: loaded?.context_length, seesImages: shown?.capabilities.includes("vision") };
+    return {
+      contextWindow: loaded?.context_length,
+      seesImages: shown?.capabilities.includes("vision"),
+      runsModels: true,
+    };
   }
 
   const { models } = await listedModels(endpoint, `${root}/api/v0/models`);

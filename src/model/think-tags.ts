@@ -1,19 +1,30 @@
-const OPENING = /^\s*<(think|thinking|thought)>/;
-const OPENINGS = ["<think>", "<thinking>", "<thought>"];
+const TAGS = [
+  ...["think", "thinking", "thought", "reasoning"].map((name) => ({
+    opening: `<${name}>`,
+    closing: new RegExp(`</${name}>`, "i"),
+  })),
+  { opening: "[think]", closing: /\[\/think\]/i },
+];
+// An answer that speaks of the tag has a space or a quote before it.
+const LONE_CLOSING = /(?<![ `"'])<\/think>\s*/;
 
-/** What may be shown of an answer so far, if the model writes its reasoning in front of it. */
-function withoutThinkTags(text: string): string {
-  const tag = OPENING.exec(text)?.[1];
-  if (!tag) return OPENINGS.some((opening) => opening.startsWith(text.trimStart())) ? "" : text;
-  const end = text.indexOf(`</${tag}>`);
-  return end < 0 ? "" : text.slice(end + tag.length + 3).trimStart();
+/** What follows the reasoning that a model writes in front of its answer. It is empty while that has not ended. */
+function afterReasoning(text: string): string {
+  for (let rest = text; ; ) {
+    const start = rest.trimStart().slice(0, 20).toLowerCase();
+    const tag = TAGS.find(({ opening }) => start.startsWith(opening));
+    if (!tag) return rest;
+    const end = tag.closing.exec(rest);
+    if (!end) return "";
+    rest = rest.slice(end.index + end[0].length).trimStart();
+  }
 }
 
 /** For a whole answer. Some chat templates write the opening tag themselves, so that only the closing one comes. */
 export function answerIn(text: string): string {
-  const end = /^<\/think>\s*\n/m.exec(text);
-  if (end && !text.slice(0, end.index).includes("<think>")) return text.slice(end.index + end[0].length).trimStart();
-  return /^\s*<[a-z]*$/.test(text) ? text : withoutThinkTags(text);
+  const end = LONE_CLOSING.exec(text);
+  const isAlone = end && !/<think>/i.test(text.slice(0, end.index));
+  return afterReasoning(isAlone ? text.slice(end.index + end[0].length) : text);
 }
 
 /** Passes a stream's text on without its leading reasoning. */
@@ -23,9 +34,10 @@ export function thinkTagFilter(emit: (delta: string) => void): (delta: string) =
     if (held === undefined) return emit(delta);
     held += delta;
     // Long reasoning is searched again only when a tag may have ended.
-    if (held.length > 1000 && !held.slice(-delta.length - 20).includes(">")) return;
-    const shown = withoutThinkTags(held);
-    if (!shown) return;
+    if (held.length > 1000 && !/[>\]]/.test(held.slice(-delta.length - 20))) return;
+    const shown = afterReasoning(held);
+    const start = shown.trimStart().toLowerCase();
+    if (TAGS.some(({ opening }) => opening.startsWith(start))) return;
     held = undefined;
     emit(shown);
   };

@@ -60,6 +60,16 @@ it("has doctor name a small window, a wrong address and a missing workspace", as
   expect(await doctor()).toContain("window of 4096 tokens is too small");
   bot.configure({ model: { base_url: bot.claude.url } });
   expect(await doctor()).toContain(`Set it to ${bot.claude.url}/v1`);
+  bot.configure({ model: { base_url: `${bot.claude.url}/api` } });
+  expect(await doctor()).toContain(`Set it to ${bot.claude.url}/v1`);
+  bot.configure({ model: { base_url: `${bot.claude.url.replace("http", "https")}/v1` } });
+  expect(await doctor()).toContain(`does not speak TLS. Set model.base_url to ${bot.claude.url}/v1`);
+  const loading = await startService();
+  onTestFinished(loading.close);
+  loading.routes["/v1/models"] = () => ({ status: 503, body: { error: { message: "Loading model" } } });
+  bot.configure({ model: { base_url: `${loading.url}/v1` } });
+  expect(await doctor()).toMatch(/WARN.*still loading the model/);
+  bot.configure();
   bot.claude.workspace = "wrkspc_1";
   expect(await doctor()).toContain("Set model.workspace_id");
 });

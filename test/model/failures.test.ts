@@ -13,6 +13,16 @@ it.each([
   ["images", 400, "At most 0 image(s) may be provided in one request."],
   ["rejected", 500, "tools param requires --jinja flag"],
   ["rejected", 500, "Failed to load image or audio file"],
+  ["overflow", 500, "Context size has been exceeded."],
+  ["overflow", 400, "the input length exceeds the context length"],
+  ["overflow", 400, "Too many tokens in this request"],
+  ["outage", 429, "Too many tokens, please wait before trying again."],
+  ["images", 500, "this model is missing data required for image input"],
+  [
+    "workspace",
+    400,
+    "This API key is not scoped to a workspace, so this request must include the anthropic-workspace-id header",
+  ],
   ["outage", 500, "Internal server error"],
   ["key", 400, "Incorrect API key provided: xa***."],
 ])("takes for %s a %i that says %s", (kind, status, message) => {

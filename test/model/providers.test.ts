@@ -1,5 +1,9 @@
-import { describe, expect, it, onTestFinished } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { MINUTE, SECOND } from "../../src/lib/clock.ts";
+import { modelFetch } from "../../src/model/http.ts";
 import { call, FakeClaude } from "../fakes/claude.ts";
 import { pictureOf } from "../fakes/images.ts";
 import { startBellhop } from "../support/bellhop.ts";
@@ -28,6 +32,33 @@ describe.each(PROVIDERS)("a small model that speaks %s", (provider) => {
     expect(claude.requests[1]!.results).toEqual([
       { failed: true, text: expect.stringContaining("not a valid JSON object") },
     ]);
+  });
+
+  it.each([
+    "Failed to parse tool call arguments as JSON: syntax error",
+    "Failed to parse input at pos 12: <tool_call>{",
+    `error parsing tool call: raw='{"query": "context window', err=unexpected end of JSON input`,
+  ])("is asked to call again when its server says %s", async (message) => {
+    const { ask, claude } = await start();
+    claude.script({ error: { status: 500, message } }, "Here.");
+    expect((await ask("go")).text).toBe("Here.");
+    expect(claude.requests[1]!.last).toMatch(/go.*not a valid JSON object/s);
+    await ask("/new");
+    claude.otherwise = { error: { status: 500, message } };
+    expect((await ask("again")).text).toContain(message.slice(0, 20));
+    expect(claude.count).toBe(5);
+  });
+
+  it("summarises a long turn beside many facts, in a window that takes neither whole", async () => {
+    const facts = Array.from({ length: 400 }, (_, at) => `- keeps item ${at} on the shelf in the cellar\n`).join("");
+    const { ask, claude, chat, write } = await start({ context_window: 4096 });
+    claude.script("海".repeat(3000));
+    await ask("tell me of the sea");
+    write({ "memory/MEMORY.md": facts });
+    claude.script({ text: '{"summary": "The', stop: "max_tokens" }, '{"summary": "The sea."}');
+    chat.say("/compact");
+    await expect.poll(() => chat.texts().at(-1)).toContain("Compacted.");
+    expect(claude.requests.at(-1)!.last).toContain("tell me of the sea");
   });
 
   it.each(["<think>Let me see.</think>\n\nFour.", "Let me see.\n</think>\n\nFour."])(
@@ -184,6 +215,17 @@ describe("Chat Completions", () => {
       expect(claude.refusals.splice(0)).toEqual([expect.stringContaining("reasoning_effort")]);
     },
   );
+
+  it("takes a comment that comes with the headers for a sign of life", async () => {
+    const server = createServer((_, response) => response.write(": PROCESSING\n\n"));
+    onTestFinished(() => server.close().closeAllConnections());
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const alive = vi.fn();
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const { body } = await modelFetch(undefined)(url, { headers: new Headers(), alive });
+    for await (const _ of body!) break;
+    expect(alive).toHaveBeenCalled();
+  });
 
   it("learns the window from the list of models", async () => {
     const { ask, claude } = await start();

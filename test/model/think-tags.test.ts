@@ -6,10 +6,13 @@ it("streams only the answer, however the text is cut", () => {
   const reasoning = fc.constantFrom(
     "",
     "<think></think>",
+    "<think>a</think>\n<THINK>b</THINK>",
+    "<reasoning>a</reasoning>",
+    `[THINK]${"x".repeat(2000)}[/THINK]`,
     "\n<think>a < b > c</think>\n\n",
     `<thought>${"x".repeat(2000)}</thought>`,
   );
-  const answer = fc.constantFrom("Four.", "<b>Four</b>", "Write <think> first.");
+  const answer = fc.constantFrom("Four.", "<b>Four</b>", "[1] Four", "End with `</think>`.", "Write <think> first.");
   const property = fc.property(reasoning, answer, fc.integer({ min: 1, max: 30 }), (before, after, size) => {
     let shown = "";
     const filter = thinkTagFilter((delta) => (shown += delta));
@@ -18,3 +21,10 @@ it("streams only the answer, however the text is cut", () => {
   });
   fc.assert(property, { seed: 17 });
 });
+
+it.each(["Let me see.</think>Four.", "Let me see.\n</think>Four."])(
+  "drops what precedes the lone tag in %j",
+  (text) => {
+    expect(answerIn(text)).toBe("Four.");
+  },
+);

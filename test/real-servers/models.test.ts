@@ -67,7 +67,7 @@ describe.each([
     const model = { provider, name: "tiny", api_key: "none", base_url: provider === "openai" ? `${url}/v1` : url };
     const bot = await startBuilt({ config: { model } });
     expect((await bot.ask("hello")).text).toBe(ANSWER);
-    expect((await bot.ask("/usage")).text).toContain("for 2 calls");
+    expect((await bot.ask("/usage")).text).toContain("$0.00 for 2 calls");
 
     const file = { kind: "image", name: "dot.png", mediaType: "image/png", data: await pictureOf(8, 8) } as const;
     expect((await bot.ask("what is this?", { file })).text).toBe(`This model cannot see pictures.\n\n${ANSWER}`);
@@ -76,5 +76,7 @@ describe.each([
     for (let turn = 0; turn < 10; turn++) expect((await bot.ask(`${turn} ${"x".repeat(1500)}`)).text).toBe(ANSWER);
     expect(log()).not.toContain("truncating input");
     expect(await bot.cli("doctor")).toContain("works for tiny");
+    bot.configure({ model: { base_url: `${url}/api` } });
+    expect((await bot.run(["doctor"])).stdout).toContain(`Set it to ${model.base_url}.`);
   });
 });

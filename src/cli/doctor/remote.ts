@@ -36,7 +36,7 @@ async function checkOne(endpoint: Endpoint, name: string): Promise<Verdict | und
     if (found === "missing") return fail(`There is no model ${name}. Correct its name under "model" in config.yml.`);
   } catch (error) {
     if (!(error instanceof CheckFailure)) throw error;
-    return fail(error.message);
+    return (error.isLoading ? warn : fail)(error.message);
   }
   const facts = isClaude(endpoint) ? {} : await askServer(endpoint, AbortSignal.timeout(2 * MINUTE));
   const advice = windowAdvice(Math.min(facts.contextWindow ?? Infinity, endpoint.context_window ?? Infinity));
