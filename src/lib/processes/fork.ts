@@ -11,7 +11,7 @@ export function entryBeside(module: string, name: string): URL {
   return new URL(`${name}.entry.${module.endsWith(".ts") ? "ts" : "js"}`, module);
 }
 
-/** Starts one of Bellhop's own `*.entry` programs, with a channel for messages and none of the gateway's variables. */
+/** Starts one of Bellhop's own `*.entry` programs, with a channel for messages and none of the gateway's secrets. */
 export async function forkEntry(entry: URL, nodeFlags: string[]): Promise<ChildProcess> {
   const { spawn } = await import("node:child_process");
   const path = fileURLToPath(entry);
@@ -20,8 +20,9 @@ export async function forkEntry(entry: URL, nodeFlags: string[]): Promise<ChildP
   const program = path.endsWith(".ts")
     ? ["-e", `require(${JSON.stringify(createRequire(entry).resolve("jiti"))}).createJiti(${quoted}).import(${quoted})`]
     : [path];
+  const { HOME, LD_LIBRARY_PATH, TMPDIR } = process.env;
   const child = spawn(process.execPath, [...nodeFlags, ...program], {
-    env: { TZ: "UTC", LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
+    env: { TZ: "UTC", HOME, LD_LIBRARY_PATH, TMPDIR },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     serialization: "advanced",
   });

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { describe, expect, it, vi } from "vitest";
 import { MINUTE } from "../../../src/lib/clock.ts";
 import { findProgram } from "../../../src/lib/processes/programs.ts";
@@ -124,6 +125,17 @@ describe.runIf(hasBrowser)("in Chromium", () => {
     await browse("navigate", { url: site.url, selector: "", seconds: null });
     for (const script of ["const { title } = document; return title;", "await Promise.resolve(document.title)"])
       expect((await browse("evaluate", { script, url: "" })).text).toBe("Shop");
+  });
+
+  it("names a missing field, and starts anew after the browser has crashed", async () => {
+    const { browse, site } = await start();
+    await browse("navigate", { url: site.url });
+    expect((await browse("type", { selector: "input" })).text).toBe('The action type needs "text".');
+    const childrenOf = (pid: string, pattern: string) =>
+      execFileSync("pgrep", ["-P", pid, "-f", pattern], { encoding: "utf8" }).trim();
+    process.kill(Number(childrenOf(childrenOf(String(process.pid), "browser.entry"), "chrom")), "SIGKILL");
+    await expect.poll(async () => (await browse("snapshot")).text, { interval: 200 }).toMatch(/^No page is open/);
+    expect((await browse("navigate", { url: site.url })).text).toContain("Shop");
   });
 
   it("keeps each person's cookies apart, and closes a page that is stuck or idle", async () => {

@@ -1,4 +1,3 @@
-import type { Browser } from "playwright-core";
 import type { Settings } from "../../../core/settings.ts";
 import type { ToolContext, ToolResult } from "../../../core/tool.ts";
 import { MINUTE } from "../../../lib/clock.ts";
@@ -8,8 +7,8 @@ import type { Services } from "../../../sessions/deps.ts";
 import { addressesWithin } from "../../../tools/trusted-urls.ts";
 import { guardFor } from "../http/access.ts";
 import type { BrowserInput } from "../inputs.ts";
-import { approvalRequest, needsApproval, perform, required } from "./actions.ts";
-import { launchBrowser } from "./launch.ts";
+import { approvalRequest, needsApproval, perform, requireFields } from "./actions.ts";
+import { type Browser, launchBrowser } from "./launch.ts";
 import { BrowserSession } from "./session.ts";
 
 type BrowsersDeps = Settings & Services<"quota">;
@@ -44,6 +43,7 @@ export class Browsers {
     const { signal } = context;
     const { clock } = this.#deps;
     signal.throwIfAborted();
+    requireFields(input);
     const asking = input.action === "navigate" && (await this.#prepare(key, input, context));
     if (asking) return asking;
     const opening = this.#sessions.get(key);
@@ -69,7 +69,7 @@ export class Browsers {
 
   /** Returns a request for approval, or else makes sure that a session is open. */
   async #prepare(key: string, input: BrowserInput, context: ToolContext): Promise<ToolResult | undefined> {
-    const address = guardFor(this.#deps).check(required(input, "url"));
+    const address = guardFor(this.#deps).check(input.url ?? "");
     // On a host that is open to any request, the address may be the model's own, and so may one inside it.
     const isOpen = await context.mayReach({ url: address.href });
     const requests = [address.href, ...(isOpen ? addressesWithin(address) : [])].map((url) => ({ url, get: true }));
@@ -91,8 +91,9 @@ export class Browsers {
   }
 
   #launch(): Promise<Browser> {
-    const launching: Promise<Browser> = launchBrowser(this.#deps).then((browser) =>
-      browser.on("disconnected", () => this.#browser === launching && void this.close()),
+    const launching: Promise<Browser> = launchBrowser(
+      this.#deps,
+      () => this.#browser === launching && void this.close(),
     );
     return launching;
   }

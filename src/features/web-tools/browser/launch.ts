@@ -1,9 +1,11 @@
-import type { Browser } from "playwright-core";
+import { type BirpcReturn, createBirpc } from "birpc";
 import type { Settings } from "../../../core/settings.ts";
 import { Refusal, rethrowDefect } from "../../../lib/errors.ts";
 import { AddressGuard } from "../../../lib/http/address-guard.ts";
 import { startFilteringProxy } from "../../../lib/http/filtering-proxy.ts";
+import { entryBeside, forkEntry } from "../../../lib/processes/fork.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
+import type { DriverCalls, GatewayCalls } from "./browser.entry.ts";
 
 const PROGRAMS = ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser"];
 
@@ -22,16 +24,24 @@ export function proxyAt(port: number) {
   return { server: `http://127.0.0.1:${port}`, bypass: "<-loopback>" };
 }
 
-export async function launchBrowser({ config, env, log }: Settings): Promise<Browser> {
+export interface Browser {
+  driver: BirpcReturn<DriverCalls, GatewayCalls>;
+  /** By session: whether a page may make a request to an origin. */
+  rules: Map<number, (origin: string) => Promise<boolean>>;
+  close(): Promise<void>;
+}
+
+export async function launchBrowser({ config, env, log }: Settings, onEnd: () => unknown): Promise<Browser> {
   const { path, sandbox } = config.tools.browser;
   const executablePath = (path ? [path] : PROGRAMS).map((name) => findProgram(name, env)).find(Boolean);
   if (!executablePath)
     throw new Refusal("No browser was found. Install Chrome or Chromium, or set tools.browser.path in config.yml.");
-  const { chromium } = await import("playwright-core");
-  // What the browser asks for by itself, outside any person's context, goes nowhere.
-  const denyAllProxy = await startFilteringProxy({ guard: new AddressGuard([]), mayReach: async () => false });
+  const { ended, ...browser } = await startDriver();
   try {
-    const browser = await chromium.launch({
+    // What the browser asks for by itself, outside any person's context, goes nowhere.
+    const denyAllProxy = await startFilteringProxy({ guard: new AddressGuard([]), mayReach: async () => false });
+    void ended.then(() => denyAllProxy.close());
+    await browser.driver.launch({
       executablePath,
       args: ARGUMENTS,
       proxy: proxyAt(denyAllProxy.port),
@@ -41,13 +51,29 @@ export async function launchBrowser({ config, env, log }: Settings): Promise<Bro
       handleSIGINT: false,
       handleSIGTERM: false,
     });
-    return browser.on("disconnected", () => denyAllProxy.close());
+    void ended.then(onEnd);
+    return browser;
   } catch (error) {
-    denyAllProxy.close();
+    await browser.close();
     rethrowDefect(error);
     log.warn({ err: error }, "[browser] It did not start");
     throw new Refusal(
       "The browser did not start; the log says why. Where its sandbox cannot run, set tools.browser.sandbox to false.",
     );
   }
+}
+
+async function startDriver(): Promise<Browser & { ended: Promise<void> }> {
+  const child = await forkEntry(entryBeside(import.meta.url, "browser"), []);
+  const rules: Browser["rules"] = new Map();
+  const driver = createBirpc<DriverCalls, GatewayCalls>(
+    { admits: async (session, origin) => (await rules.get(session)?.(origin)) ?? false },
+    // A message to a process that has ended is lost, and its call fails below.
+    { post: (message) => child.send(message, () => {}), on: (listener) => child.on("message", listener), timeout: -1 },
+  );
+  const ended = new Promise((resolve) => child.once("exit", resolve)).then(() =>
+    driver.$close(new Error("It has ended.")),
+  );
+  const close = () => (child.connected && child.disconnect(), ended);
+  return { driver, rules, ended, close };
 }

@@ -1,12 +1,13 @@
-import type { Browser, BrowserContext, Page } from "playwright-core";
 import type { ToolContext } from "../../../core/tool.ts";
-import { SECOND } from "../../../lib/clock.ts";
 import { isDefect } from "../../../lib/errors.ts";
 import type { AddressGuard } from "../../../lib/http/address-guard.ts";
 import { type FilteringProxy, startFilteringProxy } from "../../../lib/http/filtering-proxy.ts";
-import { proxyAt } from "./launch.ts";
+import { writtenIn } from "../../../tools/trusted-urls.ts";
+import type { BrowserInput } from "../inputs.ts";
+import { type Browser, proxyAt } from "./launch.ts";
+import type { Outcome } from "./page-actions.ts";
 
-const MAX_TABS = 5;
+let sessionCount = 0;
 
 /** One person's cookies and tabs in one scope, behind a proxy of their own. */
 export class BrowserSession {
@@ -14,24 +15,21 @@ export class BrowserSession {
   written = "";
   /** Of the latest call. */
   mayReach: ToolContext["mayReach"] = async () => false;
+  readonly #id = ++sessionCount;
+  readonly #browser: Browser;
   #scripted = false;
   #proxy!: FilteringProxy;
-  #context!: BrowserContext;
+
+  private constructor(browser: Browser) {
+    this.#browser = browser;
+  }
 
   static async open(browser: Browser, guard: AddressGuard, timezoneId: string | undefined): Promise<BrowserSession> {
-    const session = new BrowserSession();
-    session.#proxy = await startFilteringProxy({ guard, mayReach: (origin) => session.#admits(origin) });
+    const session = new BrowserSession(browser);
+    session.#proxy = await startFilteringProxy({ guard, mayReach: ({ origin }) => session.#admits(origin) });
     try {
       const proxy = proxyAt(session.#proxy.port);
-      session.#context = await browser.newContext({
-        proxy,
-        timezoneId,
-        acceptDownloads: false,
-        serviceWorkers: "block",
-      });
-      session.#context.setDefaultTimeout(10 * SECOND);
-      session.#context.setDefaultNavigationTimeout(30 * SECOND);
-      session.#context.on("page", () => session.#closeOldTabs());
+      await browser.driver.open(session.#id, { proxy, timezoneId, acceptDownloads: false, serviceWorkers: "block" });
       return session;
     } catch (error) {
       session.#proxy.close();
@@ -44,24 +42,22 @@ export class BrowserSession {
     return this.#scripted;
   }
 
-  /** The newest tab. */
-  async page(): Promise<Page> {
-    return this.#context.pages().at(-1) ?? this.#context.newPage();
+  /** Of the newest tab. */
+  address(): Promise<string> {
+    return this.#browser.driver.address(this.#id);
   }
 
-  /** From now on every request is checked, also one through a tunnel that the proxy has already opened. */
-  async expectScript(): Promise<void> {
-    if (this.#scripted) return;
-    this.#scripted = true;
-    await this.#context.route("**", async (route) => {
-      const url = new URL(route.request().url());
-      const admitted = await this.#admits(url).catch(
-        (error: unknown) => (isDefect(error) && this.#proxy.defects.push(error), false),
-      );
-      if (!admitted) this.#proxy.withheld.add(url.origin);
-      // The tab may be gone by now.
-      await (admitted ? route.continue() : route.abort()).catch(() => {});
-    });
+  recipients(input: BrowserInput): Promise<string[]> {
+    return this.#browser.driver.recipients(this.#id, input);
+  }
+
+  async act(input: BrowserInput): Promise<Outcome> {
+    const { action, url = "", text, key } = input;
+    if (action === "navigate") this.written += ` ${writtenIn(new URL(url))}${new URL(url).hash}`;
+    if (action === "type") this.written += ` ${text}`;
+    if (action === "press" && key?.length === 1) this.written += key;
+    if (action === "evaluate" && !this.#scripted) await this.#expectScript();
+    return this.#browser.driver.act(this.#id, input);
   }
 
   /** What has been kept from the pages since the last time. */
@@ -75,14 +71,24 @@ export class BrowserSession {
 
   async close(): Promise<void> {
     this.#proxy.close();
-    await this.#context.close().catch(() => {});
+    this.#browser.rules.delete(this.#id);
+    await this.#browser.driver.close(this.#id).catch(() => {});
   }
 
-  async #admits({ origin }: URL): Promise<boolean> {
+  /** From now on every request is checked, also one through a tunnel that the proxy has already opened. */
+  async #expectScript(): Promise<void> {
+    this.#scripted = true;
+    this.#browser.rules.set(this.#id, async (origin) => {
+      const admitted = await this.#admits(origin).catch(
+        (error: unknown) => (isDefect(error) && this.#proxy.defects.push(error), false),
+      );
+      if (!admitted) this.#proxy.withheld.add(origin);
+      return admitted;
+    });
+    await this.#browser.driver.checkEveryRequest(this.#id);
+  }
+
+  async #admits(origin: string): Promise<boolean> {
     return !this.#scripted || this.mayReach({ url: origin });
-  }
-
-  #closeOldTabs(): void {
-    for (const page of this.#context.pages().slice(0, -MAX_TABS)) page.close().catch(() => {});
   }
 }
