@@ -5,7 +5,7 @@ import { shorten, tagged } from "../lib/text.ts";
 import { estimatedTokens } from "../model/estimate.ts";
 import { textBlocks } from "../model/history.ts";
 import { textOf } from "../model/model.ts";
-import { type ConversationRow, type MessageRow, markRewritten, readMessages } from "./conversations.ts";
+import { appendMessage, type ConversationRow, type MessageRow, markRewritten, readMessages } from "./conversations.ts";
 
 /** A conversation that is going on keeps this many of its last turns word for word. */
 export const KEPT_TURNS = 2;
@@ -60,7 +60,8 @@ export async function takeUpSummary(
   { id, summary, summary_through, active_at }: ConversationRow,
   now: number,
 ): Promise<void> {
-  const covered = (await readMessages(db, id)).filter(({ turn }) => turn <= (summary_through ?? 0));
+  const rows = await readMessages(db, id);
+  const covered = rows.filter(({ turn }) => turn <= (summary_through ?? 0));
   const [first] = covered;
   const hasOwnSource = covered.some(({ tainted }, at) => tainted && (at > 0 || first?.said !== null));
   const gists = hasOwnSource || now - active_at < PAUSE_MS ? gistsOf(covered) : "";
@@ -81,6 +82,12 @@ export async function takeUpSummary(
       tainted: Number(gists !== ""),
     };
     await db.updateTable("messages").set(row).where("id", "=", first.id).execute();
+  } else if (rows.length > 0 && content.length > 0) {
+    // An overflow has left its turns out already. Messages are in the order of their ids, so the rest is stored anew.
+    await db.deleteFrom("messages").where("conversation", "=", id).execute();
+    const message = { role: "user" as const, content };
+    await appendMessage(db, id, { turn: summary_through ?? 0, message, said: null, account: null, tainted: 0 });
+    for (const row of rows) await appendMessage(db, id, row);
   }
   await db
     .updateTable("conversations")

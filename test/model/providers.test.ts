@@ -98,6 +98,27 @@ describe.each(PROVIDERS)("a small model that speaks %s", (provider) => {
     expect(JSON.stringify(claude.requests.at(-1)!.body)).not.toContain("the first");
   });
 
+  it("keeps the summary of turns that an overflow has left out, also through the next overflow", async () => {
+    const { ask, claude, clock, app } = await start({ context_window: 8000 });
+    const tooLong = { error: { status: 400, message: "the request exceeds the available context size" } };
+    const sent = () => JSON.stringify(claude.requests.at(-1)!.body.messages);
+    await ask(`first ${"word ".repeat(200)}`);
+    const usage = { input_tokens: 5000, prompt_tokens: 5000 };
+    claude.script(tooLong, "Two.", { text: "Three.", usage }, '{"summary": "They spoke of walnuts."}');
+    await ask("second");
+    await ask("third");
+    expect(sent()).not.toContain("first word");
+    await clock.advance(SECOND);
+    await expect.poll(() => app.store.db.selectFrom("pending_turns").select("turn").execute()).toHaveLength(2);
+    await ask("fourth");
+    expect(sent()).toMatch(/walnuts.*second.*third.*fourth/);
+    claude.script(tooLong);
+    await ask("fifth");
+    await ask("sixth");
+    expect(sent()).toMatch(/walnuts.*fifth.*sixth/);
+    expect(sent()).not.toContain("second");
+  });
+
   it("is never sent more than its window, even of one tool's result", async () => {
     const { ask, claude, write } = await start({ context_window: 4096 });
     write({ "workspace/files/owner/long.txt": "tide ".repeat(3800) });

@@ -115,10 +115,13 @@ export class Transcript {
 
   /** Leaves out the older turns, down to a third of their size. Without any, cuts the longest tool result. Returns whether it could. */
   shorten(): boolean {
-    const budget = this.#earlier.reduce((sum, { weight }) => sum + weight, 0) / 3;
-    const dropped = this.#earlier.splice(0, overBudget([...this.#earlier, { turn: this.#turn, weight: 0 }], budget));
+    // A summary, which nobody said, stands for more than any turn does. So it goes last.
+    const kept = this.#earlier.length > 1 && this.#earlier[0]?.said === null ? 1 : 0;
+    const turns = this.#earlier.slice(kept);
+    const budget = turns.reduce((sum, { weight }) => sum + weight, 0) / 3;
+    const dropped = this.#earlier.splice(kept, overBudget([...turns, { turn: this.#turn, weight: 0 }], budget));
     if (dropped.length === 0 && !this.#halveLongestResult()) return false;
-    this.#leftOut = [...this.#leftOut, ...dropped];
+    this.#leftOut = [...this.#leftOut, ...dropped].sort((a, b) => a.id - b.id);
     this.forgetThinking();
     return true;
   }
