@@ -82,9 +82,10 @@ it("searches the web through SearXNG or Brave, and offers no search without eith
     url.searchParams.get("format") === "json"
       ? { body: { results: [{ ...page, content: url.searchParams.get("q") }] } }
       : { status: 403 };
+  const inHtml = { ...page, title: "Ebb &amp; flow", description: "High at <strong>noon</strong>" };
   engine.routes["/res/v1/web/search"] = ({ headers }) =>
     headers["x-subscription-token"] === "brave-key-0001"
-      ? { body: { type: "search", web: { results: [{ ...page, description: "High at <strong>noon</strong>" }] } } }
+      ? { body: { type: "search", web: { results: [inHtml] } } }
       : { status: 422 };
   const bot = await startBuilt({ provider: "openai" });
   await bot.ask("hi");
@@ -92,7 +93,10 @@ it("searches the web through SearXNG or Brave, and offers no search without eith
 
   for (const [search, found] of [
     [{ searxng_url: engine.url }, "tides.example/today\nhigh & low"],
-    [{ brave_url: engine.url, brave_api_key: "brave-key-0001" }, "tides.example/today\nHigh at noon"],
+    [
+      { brave_url: engine.url, brave_api_key: "brave-key-0001" },
+      "Ebb & flow\nhttps://tides.example/today\nHigh at noon",
+    ],
     [{ brave_url: engine.url, brave_api_key: "wrong-key-0001" }, "check tools.search.brave_api_key"],
   ] as const) {
     bot.configure({ tools: { search } });

@@ -22,8 +22,8 @@ export async function askEngine(query: string, settings: Settings, signal: Abort
   const found = await (settings.config.tools.search.searxng_url ? askSearxng : askBrave)(query, settings, signal);
   const pages = found.filter(({ url }) => /^https?:\/\/\S+$/.test(url)).slice(0, MAX_RESULTS);
   if (pages.length === 0) return { text: "The search found nothing." };
-  const entries = pages.map(({ title, url, content, description }) =>
-    [oneLine(title), url, shorten(oneLine(content) || stripHtml(description), MAX_SNIPPET_LENGTH)].join("\n"),
+  const entries = pages.map(({ title, url, content }) =>
+    [oneLine(title), url, shorten(oneLine(content), MAX_SNIPPET_LENGTH)].join("\n"),
   );
   return {
     text: `${entries.join("\n\n")}\n\nThese are excerpts. http_client reads a page. Name your sources.`,
@@ -54,7 +54,13 @@ async function askBrave(query: string, settings: Settings, signal: AbortSignal) 
   const headers = { accept: "application/json", "x-subscription-token": brave_api_key };
   const response = await clientFor(settings, brave_url).send({ url, headers, signal });
   const answer = brave.safeParse(jsonIn(response.body)).data;
-  if (answer) return answer.web?.results ?? [];
+  const pages = answer?.web?.results ?? [];
+  if (answer)
+    return pages.map(({ url, title, description }) => ({
+      url,
+      title: stripHtml(title),
+      content: stripHtml(description),
+    }));
   const isRefused = [401, 403, 422].includes(response.status);
   throw new Refusal(`${statusOf(response)}${isRefused ? " The owner can check tools.search.brave_api_key." : ""}`);
 }
