@@ -128,6 +128,29 @@ describe.each(PROVIDERS)("a small model that speaks %s", (provider) => {
     expect(claude.largest!.bytes / 4).toBeLessThan(4096);
   });
 
+  it("gets the beginning of a file that its window cannot hold, and the person's words whole", async () => {
+    const { ask, claude } = await start({ context_window: 3000 });
+    const data = Buffer.from(`Clause one. ${"terms ".repeat(1200)}`);
+    const words = `sum it up${", please".repeat(100)}`;
+    const file = { kind: "file", name: "lease.txt", mediaType: "text/plain", data } as const;
+    expect((await ask(words, { file })).text).toBe(`You said: ${words}`);
+    expect(claude.requests.at(-1)!.last).toMatch(/Clause one.*Cut to fit/s);
+  });
+
+  it("answers a short message whose skill is too long for its window", async () => {
+    const { ask, claude } = await startBellhop({
+      provider,
+      config: { model: { name: "small", context_window: 3000 } },
+      files: {
+        "workspace/skills/knots/SKILL.md": `---\nname: knots\ndescription: Knots.\ntriggers:\n  - { type: keyword, keywords: [bowline] }\n---\nBe brief. ${"Tie it. ".repeat(900)}`,
+      },
+    });
+    expect((await ask("a bowline?")).text).toBe("You said: a bowline?");
+    expect(claude.requests.at(-1)!.last).toMatch(
+      /Be brief.*Cut to fit your context window.\]\n<\/skill_instructions>/s,
+    );
+  });
+
   it("may take minutes to load, and the person is told", async () => {
     const { chat, claude, clock } = await start();
     const { reached, release } = claude.hold();

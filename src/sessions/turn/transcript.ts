@@ -1,5 +1,5 @@
 import { ConversationState } from "../../core/conversation-state.ts";
-import type { Message } from "../../core/message.ts";
+import type { Block, Message, TextBlock, ToolResultBlock } from "../../core/message.ts";
 import type { Db } from "../../core/store.ts";
 import type { ToolCall } from "../../core/tool.ts";
 import { shorten } from "../../lib/text.ts";
@@ -18,7 +18,7 @@ import {
 } from "../conversations.ts";
 import type { Prompt } from "../prompts.ts";
 
-const MIN_RESULT_LENGTH = 500;
+const MIN_CUT_LENGTH = 500;
 
 const touch = prepared((db, row: { id: number; revision: number; state: string; tokens: number; now: number }) =>
   db
@@ -42,6 +42,7 @@ export class Transcript {
   /** Repairs are stored with the response that proves them right, so that a hopeless request costs no history. */
   #leftOut: MessageRow[] = [];
   #thinkingLeftOut = false;
+  readonly #cuttable = new Set<Block>();
 
   constructor(row: ConversationRow, prompt: Prompt, stored: MessageRow[], turn: number) {
     this.id = row.id;
@@ -113,36 +114,45 @@ export class Transcript {
     this.#thinkingLeftOut = false;
   }
 
-  /** Leaves out the older turns, down to a third of their size. Without any, cuts the longest tool result. Returns whether it could. */
+  /** Leaves out the older turns, down to a third of their size. Without any, cuts the longest result or addition. Returns whether it could. */
   shorten(): boolean {
     // A summary, which nobody said, stands for more than any turn does. So it goes last.
     const kept = this.#earlier.length > 1 && this.#earlier[0]?.said === null ? 1 : 0;
     const turns = this.#earlier.slice(kept);
     const budget = turns.reduce((sum, { weight }) => sum + weight, 0) / 3;
     const dropped = this.#earlier.splice(kept, overBudget([...turns, { turn: this.#turn, weight: 0 }], budget));
-    if (dropped.length === 0 && !this.#halveLongestResult()) return false;
+    if (dropped.length === 0 && !this.#halveLongest()) return false;
     this.#leftOut = [...this.#leftOut, ...dropped].sort((a, b) => a.id - b.id);
     this.forgetThinking();
     return true;
   }
 
   get canShorten(): boolean {
-    return this.#earlier.length > 0 || !!this.#longestResult();
+    return this.#earlier.length > 0 || !!this.#longestCuttable();
   }
 
-  #longestResult() {
-    const results = this.#own.flatMap(({ message }) => message.content).filter((block) => block.type === "tool_result");
-    const [longest] = results.toSorted((a, b) => textOf(b.content).length - textOf(a.content).length);
-    return longest && textOf(longest.content).length >= MIN_RESULT_LENGTH ? longest : undefined;
+  /** These came with the person's words, and may be cut like a tool's result. */
+  allowCutting(blocks: Block[]): void {
+    for (const block of blocks) this.#cuttable.add(block);
   }
 
-  #halveLongestResult(): boolean {
-    const longest = this.#longestResult();
+  #longestCuttable() {
+    const blocks = this.#own
+      .flatMap(({ message }) => message.content)
+      .filter((block) => block.type === "tool_result" || block.type === "text")
+      .filter((block) => block.type === "tool_result" || this.#cuttable.has(block));
+    const [longest] = blocks.toSorted((a, b) => textIn(b).length - textIn(a).length);
+    return longest && textIn(longest).length >= MIN_CUT_LENGTH ? longest : undefined;
+  }
+
+  #halveLongest(): boolean {
+    const longest = this.#longestCuttable();
     if (!longest) return false;
-    const text = textOf(longest.content);
-    const halved = { ...longest, content: `${shorten(text, text.length >> 1)}\n[Cut to fit your context window.]` };
+    const text = halved(textIn(longest));
+    const cut = longest.type === "text" ? { ...longest, text } : { ...longest, content: text };
+    this.#cuttable.add(cut);
     this.#own = this.#own.map((row) => {
-      const content = row.message.content.map((block) => (block === longest ? halved : block));
+      const content = row.message.content.map((block) => (block === longest ? cut : block));
       return { ...row, message: { ...row.message, content } };
     });
     return true;
@@ -154,4 +164,12 @@ export class Transcript {
     this.#earlier = this.#earlier.map(without);
     this.#own = this.#own.map(without);
   }
+}
+
+const textIn = (block: TextBlock | ToolResultBlock) => (block.type === "text" ? block.text : textOf(block.content));
+
+/** A closing tag stays, or what follows would seem to stand within it. */
+function halved(text: string): string {
+  const closing = /\n<\/\w+>$/.exec(text)?.[0] ?? "";
+  return `${shorten(text, text.length >> 1)}\n[Cut to fit your context window.]${closing}`;
 }

@@ -28,6 +28,8 @@ export type TurnInputDeps = Settings &
  */
 export class TurnInput {
   readonly content: Block[] = [];
+  /** What a small context window need not hold whole: files' text, and all that Bellhop has added. */
+  readonly cuttable: Block[] = [];
   /** The notes that it holds, to be dropped when it is stored. */
   notes: number[] = [];
   tainted = false;
@@ -70,6 +72,7 @@ export class TurnInput {
         ...textBlocks(received?.failures, work.text),
       );
       if (received?.spoken) spoken.push(received.spoken);
+      else this.cuttable.push(...(received?.blocks ?? []));
       if (!received || received.blocks.length > 0 || work.text.trim()) this.empty = false;
       if (!received && !work.text.trim() && !work.quoted) own.push(...textBlocks("[An empty message.]"));
     }
@@ -97,6 +100,7 @@ export class TurnInput {
     if (backgroundRun?.approved) await this.#call(backgroundRun.approved.call, backgroundRun.approved);
     if (backgroundRun) own.push(...textBlocks(this.#heading(this.#deps.clock.now()), backgroundRun.prompt));
     if (work.type !== "message") this.empty = false;
+    this.cuttable.push(...this.content);
     this.content.push(...own);
   }
 

@@ -111,6 +111,7 @@ export class Turn {
         );
       const from = { said: input.said, account: caller.actor.account, tainted: Number(input.tainted) };
       transcript.add({ role: "user", content: input.content }, from);
+      transcript.allowCutting(input.cuttable);
       this.#notes.push(...input.notes);
       if (input.waiting) return this.#finish("waiting");
     }
