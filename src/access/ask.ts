@@ -1,4 +1,5 @@
 import type { Actor } from "../core/caller.ts";
+import type { ToolDefinition } from "../core/message.ts";
 import type { Config } from "../core/settings.ts";
 import type { Store } from "../core/store.ts";
 import type { Clock } from "../lib/clock.ts";
@@ -17,6 +18,8 @@ export interface Question {
   prompt: string;
   maxTokens: number;
   webSearch?: boolean;
+  /** For an answer with a structure. Calls of them are not run. */
+  tools?: ToolDefinition[];
 }
 
 /**
@@ -33,14 +36,14 @@ export function createAsk(deps: {
   clock: Clock;
 }): Ask {
   const { model, config, meter, store } = deps;
-  return async ({ payer, system, prompt, maxTokens, webSearch, model: which }, signal) => {
+  return async ({ payer, system, prompt, maxTokens, webSearch, tools, model: which }, signal) => {
     if (!model) throw missingKey(config);
     const spent = await meter.spent(store.db, payer);
     if (spent) throw new ChatRefusal(spent);
     const name = which === "fast" ? config.model.fast : config.model.name;
     const messages = [{ role: "user" as const, content: textBlocks(prompt) }];
     const usage = new UsageRecorder(deps, payer);
-    const request = { model: name, system, messages, maxTokens, webSearch, used: usage.used };
+    const request = { model: name, system, messages, maxTokens, webSearch, tools, used: usage.used };
     const response = await model.respond(request, signal).finally(() => usage.flush());
     return { ...response, text: textOf(response.content) };
   };

@@ -41,7 +41,7 @@ export function definitionsOf(tools: Tool[]): ToolDefinition[] {
   ];
 }
 
-export function inputSchemaOf({ input, confirms }: Tool): ToolDefinition["input_schema"] {
+export function inputSchemaOf({ input, confirms }: Pick<Tool, "input" | "confirms">): ToolDefinition["input_schema"] {
   const whole = z.toJSONSchema(input, { io: "input", unrepresentable: "any" });
   const properties = { ...whole.properties, ...(confirms && { last: { type: "boolean" } }) };
   return { ...plain({ ...whole, properties }), type: "object" };

@@ -162,7 +162,7 @@ it("opens a program's login in the owner's home with a button, for reading, and 
 
   expect((await bot.ask("/skill setup buoy")).text).toContain("~/.buoy_key");
   writeFileSync(join(home, ".buoy_key"), "marker-10");
-  expect((await bot.ask("/skill setup buoy")).text).toContain("skills.access.buoy.read");
+  expect((await bot.ask("/skill setup buoy")).text).toContain("~/.buoy_key may hold a login");
 });
 
 it("gives only remedies that work here, and doctor sums them up", async () => {

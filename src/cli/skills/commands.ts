@@ -25,7 +25,7 @@ export function addSkillCommands(program: Command): void {
   jsonCommand(skills, "setup <skill>", "install a skill's packages, give it its keys, and say what is still missing")
     .option("-y, --yes", "install the packages without being asked")
     .option("--grant <names...>", "let it have these variables or logins of this machine")
-    .option("--key <name>", "give it this variable, whose value is piped in")
+    .option("--key <name>", "give it this variable or file, whose value is piped in")
     .action(async (name, options) => (await import("./setup.ts")).setUp(name, options));
   subcommand(skills, "new <name>", "start a skill in the workspace").action(async (name, options) =>
     (await import("./new.ts")).create(name, options),

@@ -1,5 +1,5 @@
 import type { Settings } from "../../core/settings.ts";
-import { type SkillEntry, skillSetup, whyUnusable } from "../../features/skills/index.ts";
+import { awaitsReview, type SkillEntry, skillSetup, whyUnusable } from "../../features/skills/index.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { inEnglish, t } from "../../locales/text.ts";
@@ -14,9 +14,12 @@ type Given = [name: string, value?: string];
 export async function setUp(name: string, options: Options): Promise<void> {
   const { namedNeed, needRows, supply } = await skillSetup();
   const { settings, skillSet } = await openSkills(options);
-  const entry = skillSet.get(name);
+  let entry = skillSet.get(name);
   if (entry.status === "invalid") throw new Refusal(inEnglish(whyUnusable(entry, { role: "owner" }) ?? ""));
   const named = await namedOnTheLine(options);
+  // Someone who came to give a key has seen the needs.
+  const reviewed = named.length === 0 && awaitsReview(entry) ? await review(entry, options) : undefined;
+  if (reviewed) entry = (await openSkills(options)).skillSet.get(entry.id);
   for (const [each, value] of named) namedNeed(entry, each, value !== undefined);
 
   const { installed, failed } = await install(entry, settings, options);
@@ -37,11 +40,13 @@ export async function setUp(name: string, options: Options): Promise<void> {
   if (failed.length > 0) process.exitCode = 1;
   if (options.json) {
     const missing = needs.map((need) => need.name);
-    return console.log(JSON.stringify({ id, status: after.status, installed, granted, failed, missing, needs }));
+    const outcome = { id, status: after.status, reviewed: !awaitsReview(after), installed, granted, failed };
+    return console.log(JSON.stringify({ ...outcome, missing, needs }));
   }
   const remedyFor = ({ name: lacking, kind, remedy }: (typeof needs)[number]) => {
     if (kind === "package") return `install ${lacking}`;
     if (kind === "variable") return `give it ${lacking}, piped into: bellhop skills setup ${id} --key ${lacking}`;
+    if (kind === "file") return `give it the file, piped into: bellhop skills setup ${id} --key '${lacking}'`;
     const isHere = kind === "grant" || kind === "login";
     return isHere ? `grant it ${lacking} with: bellhop skills setup ${id} --grant '${lacking}'` : oneLine(remedy);
   };
@@ -51,19 +56,25 @@ export async function setUp(name: string, options: Options): Promise<void> {
     ...failed.map((each) => `${each.name} could not be installed: ${oneLine(each.why)}`),
     needs.length > 0 ? `Still missing for ${id}:` : inEnglish(t("skillSetup.ready", { id })),
     ...needs.map((need) => `- ${remedyFor(need)}`),
+    reviewed === false && inEnglish(t("skillSetup.notRead")),
   ];
   console.log(lines.filter(Boolean).join("\n"));
 }
 
+async function review(entry: SkillEntry, options: Options): Promise<boolean> {
+  const { reviewSkill } = await skillSetup();
+  if (process.stderr.isTTY) console.error(`The model is reading ${entry.id}…`);
+  return withServices(options, (services) => reviewSkill(entry, services, new AbortController().signal));
+}
+
 async function namedOnTheLine({ grant = [], key }: Options): Promise<Given[]> {
-  // The shell may have expanded the ~ of a login's path.
-  const granted = grant.map(
-    (name): Given => [name.startsWith("/") ? name.replace(process.env.HOME ?? "~", "~") : name],
-  );
+  // The shell may have expanded the ~ of a path.
+  const asWritten = (name: string) => (name.startsWith("/") ? name.replace(process.env.HOME ?? "~", "~") : name);
+  const granted = grant.map((name): Given => [asWritten(name)]);
   if (key === undefined) return granted;
   const value = (await pipedText()).trim();
   if (!value) throw new Refusal(`Pipe the value of ${key} in, or leave --key out to be asked for it.`);
-  return [...granted, [key, value]];
+  return [...granted, [asWritten(key), value]];
 }
 
 async function install(entry: SkillEntry, settings: Settings, options: Options) {

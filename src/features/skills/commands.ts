@@ -14,7 +14,7 @@ import type { SkillRegistry } from "./registry.ts";
 import { problemText } from "./skill.ts";
 import { commandName, type SkillSet } from "./skill-set.ts";
 
-type SkillsCommandsDeps = Settings & Services<"store">;
+type SkillsCommandsDeps = Settings & Services<"store" | "outbox" | "ask">;
 
 const MAX_SHOWN = 40;
 const MAX_DESCRIPTION_LENGTH = 90;
@@ -24,8 +24,8 @@ const SWITCHES = new Map([
   ["auto", { choice: undefined, outcome: "skill.nowAuto" as const }],
 ]);
 
-export function skillCommands(deps: SkillsCommandsDeps, registry: SkillRegistry): Command[] {
-  return [listCommand(deps, registry), useCommand(deps, registry)];
+export function skillCommands(deps: SkillsCommandsDeps, registry: SkillRegistry, stopped: AbortSignal): Command[] {
+  return [listCommand(deps, registry), useCommand(deps, registry, stopped)];
 }
 
 /** Each skill is also a command of its own. Built-in ones need none: the bot's own commands cover them. */
@@ -72,7 +72,7 @@ function lineFor(entry: SkillEntry, choice: boolean | undefined, actor: Actor): 
   return [md`- **${entry.id}** (`, joined(facts, t("common.comma")), ") ", detail];
 }
 
-function useCommand(deps: SkillsCommandsDeps, registry: SkillRegistry): Command {
+function useCommand(deps: SkillsCommandsDeps, registry: SkillRegistry, stopped: AbortSignal): Command {
   const parse = (rest: string) => {
     const [, first = "", more = ""] = /^(\S*)\s*(.*)$/s.exec(rest.trim()) ?? [];
     return { first, more, verb: first.toLowerCase() };
@@ -104,7 +104,7 @@ function useCommand(deps: SkillsCommandsDeps, registry: SkillRegistry): Command 
       if (verb === "setup" && (skillSet.find(more) || !skillSet.find(verb))) {
         requireRole(context.actor, "owner");
         if (!more) throw refusal("skill.howToUse");
-        return (await import("./setup/chat.ts")).setupPanel(deps, skillSet.get(more));
+        return (await import("./setup/chat.ts")).startSetup(deps, registry, skillSet.get(more), context, stopped);
       }
       const entry = toggle?.choice ? skillSet.usable(more, context.actor) : skillSet.get(toggle ? more : first);
       if (!entry.skill.userInvocable && (!toggle || toggle.choice)) {

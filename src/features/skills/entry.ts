@@ -35,8 +35,8 @@ export interface MissingRequirement {
   name: string;
   /** An imperative, such as "install jq". */
   remedy: Text;
-  /** A `grant` is a variable that is set on this machine, and a `variable` one that needs a value. */
-  kind: "grant" | "variable" | "login" | "package" | "program" | "other";
+  /** A `grant` is a variable that is set on this machine, a `variable` one that needs a value, and a `file` needs its content. */
+  kind: "grant" | "variable" | "file" | "login" | "package" | "program" | "other";
   /** Installs a program on this host. */
   command?: string;
   /** All that the set-up would install. */
@@ -89,6 +89,11 @@ export function readiness(entry: SkillEntry): Text {
   const { id, wanted } = entry;
   const names = wanted.map(({ name }) => name).join(", ");
   return whyUnusable(entry, { role: "owner" }) ?? (names ? t("skillSetup.next", { id, names }) : t("install.ready"));
+}
+
+/** The model has not read this content of the skill in a set-up. */
+export function awaitsReview({ skill: { noticed } }: SkillEntry): boolean {
+  return !!noticed && !noticed.reviewed;
 }
 
 /** Whether to show its set-up before anything has failed. A key in a skill without code may be a mere example. */

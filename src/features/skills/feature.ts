@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import * as z from "zod";
 import { requireRole } from "../../access/authorize.ts";
 import { connectionsOf } from "../../access/connections.ts";
@@ -18,7 +18,7 @@ import { SkillPrompt } from "./prompt.ts";
 import { SkillRegistry } from "./registry.ts";
 import type { SkillSet } from "./skill-set.ts";
 import { mergeState, stateFolder } from "./state-folder.ts";
-import { CONNECTION_PREFIX, hasConnections, markChanged, setupMarker } from "./supplied.ts";
+import { CONNECTION_PREFIX, enteredFile, hasConnections, markChanged, setupMarker } from "./supplied.ts";
 import { skillTools } from "./tools.ts";
 
 type SkillsFeatureDeps = Settings &
@@ -44,14 +44,18 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
     prompt: new SkillPrompt(deps, registry),
     tools: [...tools, installTool(deps, registry)],
     watchSources,
-    commands: skillCommands(deps, registry),
+    commands: skillCommands(deps, registry, stopped.signal),
     routes: async () => [
       ...(await import("./api.ts")).routes(deps, registry),
       ...(await import("./setup/api.ts")).setupRoutes(deps, registry),
     ],
     connectors: async ({ actor }) => (actor.role === "owner" ? (await setup()).keyConnectors(deps, registry) : []),
     async connectionRemoved(tx, { kind }) {
-      if (kind.startsWith(CONNECTION_PREFIX)) tx.afterCommit(() => markChanged(deps.home));
+      if (!kind.startsWith(CONNECTION_PREFIX)) return;
+      tx.afterCommit(() => {
+        rmSync(enteredFile(deps.home, kind), { force: true });
+        markChanged(deps.home);
+      });
     },
     mcpTools: async () => (await import("./api.ts")).mcpTools(deps, registry),
     turnCommands() {

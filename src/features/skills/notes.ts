@@ -2,7 +2,7 @@ import { inEnglish } from "../../locales/text.ts";
 import type { SkillEntry } from "./entry.ts";
 
 /** Other agents' tools, and what does their job here. */
-const EQUIVALENTS: [names: string, here: string][] = [
+export const EQUIVALENTS: [names: string, here: string][] = [
   ["Bash bash shell terminal run_command", "exec"],
   ["process", "exec with background, then the background tool"],
   ["Read read view", "read_file, or skill_load with file for the skill's own files"],
@@ -42,7 +42,7 @@ function foreignToolsIn(text: string): string {
 }
 
 /** What the model must know to follow, here, instructions that were written for somewhere else. */
-export function notesOn({ id, skill, wanted, runsCode }: SkillEntry, body: string): string[] {
+export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, body: string): string[] {
   const { bins = [], shipped = [], packages = [] } = skill.noticed ?? {};
   const hasCommands = bins.length + shipped.length + packages.length > 0 || /```(ba|z)?sh|scripts\//.test(body);
   const remedies = wanted.map(({ remedy }) => `- ${inEnglish(remedy)}`).join("\n");
@@ -53,6 +53,9 @@ export function notesOn({ id, skill, wanted, runsCode }: SkillEntry, body: strin
       : "",
     runsCode && hasCommands
       ? `Run its commands with exec and skill "${id}". Leave a file for the person in the folder where exec starts, and use send_file.`
+      : "",
+    runsCode && supplied.programs.length > 0 && /\b(npx|bunx|uvx|pipx run) /.test(body)
+      ? "The commands of its packages are installed. Call them by name, without npx, bunx, uvx or pipx."
       : "",
     runsCode && skill.noticed?.serves
       ? "Each command has a network of its own. So start its server with & and call it in the same command, with curl --noproxy '*'."

@@ -38,7 +38,7 @@ async function noticedIn({ skill, files }: Plan) {
 /** More lines of `Label: text` for a plan: the triggers, and the needs that its other lines leave out. */
 export async function triggersAndNeeds(plan: Plan): Promise<string[]> {
   const { triggers, requires, composes } = plan.skill;
-  const { env, bins, ofMacos, ofGateways, packages } = await noticedIn(plan);
+  const { env, bins, obstacles, packages } = await noticedIn(plan);
   const line = (label: string, items: string[]) =>
     items.length > 0 ? `${label}: ${shorten(oneLine(items.join(", ").replace(/\p{Cf}/gu, " ")), MAX_LINE_LENGTH)}` : [];
   return [
@@ -53,7 +53,7 @@ export async function triggersAndNeeds(plan: Plan): Promise<string[]> {
       "Packages",
       packages.map(({ spec, manager }) => `${spec} (${manager})`),
     ),
-    line("May also need", [...env, ...bins, ...ofMacos, ...ofGateways]),
+    line("May also need", [...env, ...bins, ...obstacles.map(({ name }) => name)]),
   ].flat();
 }
 

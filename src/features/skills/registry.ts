@@ -5,7 +5,8 @@ import type { Settings } from "../../core/settings.ts";
 import { packageRoot } from "../../lib/package-root.ts";
 import { searchPath } from "../../lib/processes/programs.ts";
 import { eachInSlices, slicer } from "../../lib/slices.ts";
-import { linkSkills, requirementChecker } from "./availability.ts";
+import { linkSkills } from "./availability/prerequisites.ts";
+import { requirementChecker } from "./availability/requirements.ts";
 import { ChangeTracker } from "./change-tracker.ts";
 import { accessOf } from "./config.ts";
 import { discover, type Found } from "./discover.ts";
@@ -13,6 +14,7 @@ import type { ProvidedSkill, SkillEntry, SkillLocation } from "./entry.ts";
 import { locateScript, readSkillFile } from "./folder.ts";
 import { loadParsed, type Parsed, type ParsedFile, saveParsed } from "./parsed-cache.ts";
 import { remoteSkills } from "./remote.ts";
+import { reviewReader } from "./review/stored.ts";
 import { describeProblem, invalidSkill, type Skill } from "./skill.ts";
 import { SkillSet } from "./skill-set.ts";
 import { setupMarker, suppliedReader } from "./supplied.ts";
@@ -45,9 +47,7 @@ interface RegistryOptions {
   connections?(): Promise<Connection[]>;
 }
 
-function mayBeSupplied({ noticed, requires, optionalEnv }: Skill): boolean {
-  return [requires.env, optionalEnv, noticed?.env, noticed?.otherEnv, noticed?.logins].some((names) => names?.length);
-}
+const mayBeSupplied = (skill: Skill) => !!skill.noticed || declaredVariables(skill).length > 0;
 
 async function parse(
   found: Extract<Found, { folder: string }>,
@@ -200,6 +200,7 @@ export class SkillRegistry {
     const settings = this.#settings;
     const missingFor = requirementChecker(settings);
     const suppliedTo = suppliedReader(settings, connections);
+    const withReview = reviewReader(settings.home);
     const entries = new Map<string, SkillEntry>();
     const shadowed: SkillEntry[] = [];
     const pauseIfDue = slicer();
@@ -210,7 +211,7 @@ export class SkillRegistry {
       if (winner && winner.source !== source) continue;
       const skill = winner
         ? invalidSkill(id, read.file, `${winner.skill.file} has this id too. Rename a folder.`)
-        : read;
+        : withReview(read);
       if (where.folder) this.#followScripts(skill, where.folder, changes);
       const supplied = { ...suppliedTo(id, where.folder), unreviewed };
       for (const name of [...declaredVariables(skill), ...supplied.granted])

@@ -36,8 +36,10 @@ export const needs = z.object({
     z.object({
       name: text,
       kind: z
-        .enum(["grant", "login", "variable", "package", "program", "other"])
-        .describe("A grant or login is on this machine, and can be granted by name; a variable takes a value"),
+        .enum(["grant", "login", "variable", "file", "package", "program", "other"])
+        .describe(
+          "A grant or login is on this machine, and can be granted by name; a variable takes a value, and a file its content",
+        ),
       required: z.boolean().describe("The skill declares it. Any other was noticed in its text or scripts"),
       remedy: text,
       command: text.optional().describe("Installs a program on this host"),
@@ -45,6 +47,10 @@ export const needs = z.object({
   ),
   packages: z.array(z.object({ manager: z.enum(["npm", "pip"]), name: text, spec: text })),
   seal: text.describe("Stands for these packages"),
+});
+
+export const review = needs.extend({
+  reviewed: z.boolean().describe("False if the model gave no usable answer, so that only patterns have read the skill"),
 });
 
 export const setUp = needs.extend({ installed: texts, failed: z.array(z.object({ name: text, why: text })) });

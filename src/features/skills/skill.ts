@@ -1,4 +1,6 @@
 import { type Text, t } from "../../locales/text.ts";
+import type { Report } from "./review/report.ts";
+
 export interface Problem {
   file: string;
   line: number;
@@ -72,48 +74,54 @@ export interface InstallCommand {
   tool: string;
   command: string;
   system?: string;
+  /** It is the skill's own, word for word. Any other is made from a package's name. */
+  quoted?: boolean;
+}
+
+export interface SignIn {
+  program: string;
+  command?: string;
+  /** The command is the skill's own. */
+  quoted?: boolean;
+  /** Where the login may then be, relative to the owner's home. */
+  logins: string[];
+}
+
+/** A need that the set-up cannot supply. */
+export interface Obstacle {
+  kind: NonNullable<Report["obstacles"]>[number]["kind"] | "mcp" | "script";
+  /** The skill's own word for it. */
+  name: string;
+  /** It stops the skill's main job. */
+  fatal?: boolean;
 }
 
 /** What a skill's text and files show that it uses, beyond what it declares. */
 export interface Noticed {
+  /** Of all that was read for this. */
+  hash: string;
+  /** The model has read that too, and its findings are among these. */
+  reviewed?: boolean;
   hasScripts: boolean;
   env: string[];
   /** Variables that it can probably do without. */
   otherEnv: string[];
   bins: string[];
-  ofMacos: string[];
-  /** Programs and modules that need more of the network than an HTTP proxy. */
-  sockets: string[];
-  /** Other gateways' own commands. */
-  ofGateways: string[];
   /** Programs that are files of the skill: the name, and the path in its folder. */
   shipped: [string, string][];
   packages: Package[];
   commands: InstallCommand[];
+  /** Where it says to download a program: the name, and the address. */
+  pages: [string, string][];
+  homepage?: string;
   /** Where its programs may keep a login, relative to the owner's home. */
   logins: string[];
-  mcpServers: string[];
-  ofWindows?: string;
-  /** It drives a browser that a person must see. */
-  opensWindow: boolean;
-  /** It counts on a browser in which the person is signed in. */
-  usesProfile: boolean;
+  signIns: SignIn[];
+  /** Files with its key or settings, in the owner's home (`~/`) or its own folder (`./`). */
+  files: string[];
+  obstacles: Obstacle[];
   /** It starts a server that its commands then call. */
   serves: boolean;
-  /** Where it reads its key, relative to the owner's home. */
-  keyFile?: string;
-  usesGpu: boolean;
-  /** It lists the machine's processes. */
-  listsProcesses: boolean;
-  /** A path in its author's home that it takes for granted. */
-  fixedPath?: string;
-  /** A service on the owner's machine or network. */
-  privateHost?: string;
-  /** The command that signs one of its programs in. */
-  signIn?: string;
-  absentFiles: string[];
-  /** Programs that should be files of the skill, and are not. */
-  unpublished: string[];
   /** Those of `requires.config` that `config.yml` does not have. */
   foreignSettings: string[];
 }

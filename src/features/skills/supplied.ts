@@ -16,6 +16,8 @@ export interface Supplied {
   entered: Record<string, string>;
   /** Variables that were entered, and that the key file does not open. */
   locked?: string[];
+  /** Each path begins with `~/`, or with `./` for the skill's folder. `connection` is the kind of the one that holds it. */
+  files: { path: string; content: string; connection: string }[];
   /** Relative to the owner's home. */
   logins: string[];
   /** Each as `MANAGER SPEC`. */
@@ -33,6 +35,11 @@ export function packagesFolder(home: Home, id: string): string {
   return join(home.data, "packages", id);
 }
 
+/** Where the content of an entered file lies for the skill's programs. */
+export function enteredFile(home: Home, connection: string): string {
+  return join(home.data, "skill-files", connection);
+}
+
 /** Written after each step of a set-up, so that every process looks again. */
 export function setupMarker(home: Home): string {
   return join(home.data, "skills-set-up");
@@ -42,8 +49,8 @@ export function markChanged(home: Home): void {
   writeFileSync(setupMarker(home), randomUUID());
 }
 
-export function hasConnections({ granted, logins, entered }: Supplied): boolean {
-  return granted.length + logins.length + Object.keys(entered).length > 0;
+export function hasConnections({ granted, logins, files, entered }: Supplied): boolean {
+  return granted.length + logins.length + files.length + Object.keys(entered).length > 0;
 }
 
 /** A skill from another source that takes this one's name has not been agreed to. */
@@ -56,13 +63,14 @@ export function suppliedReader({ home }: Settings, connections: Connection[]) {
   const withPackages = new Set(namesIn(packagesFolder(home, "")));
   const ours = connections.filter(({ kind }) => kind.startsWith(CONNECTION_PREFIX));
   return (id: string, folder: string | undefined): Supplied => {
-    const supplied: Supplied = { granted: [], entered: {}, logins: [], packages: [], programs: [] };
-    for (const { settings, secrets, locked } of ours) {
+    const supplied: Supplied = { granted: [], entered: {}, files: [], logins: [], packages: [], programs: [] };
+    for (const { kind: connection, settings, secrets, locked } of ours) {
       const { skill, source, kind, name = "" } = settings;
       if (skill !== id || source !== sourceHash(folder)) continue;
       const value = secrets.value ?? settings.value;
       if (kind === "grant") supplied.granted.push(name);
       else if (kind === "login") supplied.logins.push(name.replace("~/", ""));
+      else if (value && kind === "file") supplied.files.push({ path: name, content: value, connection });
       else if (value) supplied.entered[name] = value;
       else if (locked) (supplied.locked ??= []).push(name);
     }

@@ -10,7 +10,7 @@ import type { Activation } from "./activation.ts";
 import { choicesIn } from "./choices.ts";
 import { forgetCleanUp, rememberCleanUps } from "./clean-ups.ts";
 import { withParts } from "./detect/choose.ts";
-import { isWorthOffering, type SkillEntry, whyUnusable } from "./entry.ts";
+import { awaitsReview, isWorthOffering, type SkillEntry, whyUnusable } from "./entry.ts";
 import { resourceOf } from "./instructions.ts";
 import { activationFor, turnedOff } from "./prompt.ts";
 import type { SkillRegistry } from "./registry.ts";
@@ -56,9 +56,10 @@ class SkillAccess {
     return entries.filter((entry) => entry.folder && !whyUnusable(entry, context.actor));
   }
 
-  /** Adds the skill's set-up to the reply, if the owner can supply something that it lacks. */
+  /** Adds the skill's set-up to the reply, if that may help the owner. */
   async withOffer(result: ToolResult, entry: SkillEntry, context: ToolContext): Promise<ToolResult> {
-    if (entry.missing.length + entry.wanted.length === 0 || result.ask || result.confirmation) return result;
+    const mayLack = entry.missing.length + entry.wanted.length > 0 || awaitsReview(entry);
+    if (!mayLack || result.ask || result.confirmation) return result;
     const confirmation = await (await import("./setup/offer.ts")).offerSetup(this.deps, entry, context);
     if (!confirmation) return result;
     const text = `${result.text}\n\nThe owner is shown buttons to set the skill up. Never ask for a key yourself.`;

@@ -31,7 +31,7 @@ export function variablesFor(skill: Skill, supplied: Supplied, settings: Setting
 
 export function holdsKey(skill: Skill, supplied: Supplied, settings: Settings): boolean {
   if (hasConnections(supplied)) return true;
-  if (skill.noticed?.keyFile && accessOf(settings.config.skills, skill.id).read.length > 0) return true;
+  if (skill.noticed?.files.length && accessOf(settings.config.skills, skill.id).read.length > 0) return true;
   const names = [...Object.keys(variablesFor(skill, supplied, settings)), ...skill.requires.config];
   return names.some((name) => isSecretName(name) || /(^|[_.])(auth|pass|pat|cookie|mnemonic|seed)([_.]|$)/i.test(name));
 }

@@ -92,12 +92,6 @@ it.each<[string, string, Record<string, string>, string[]]>([
     ["SEA_ID", "SEA_KEY"],
   ],
   ["a program that is built from source", fenced("./bin/seactl a\n./bin/seactl b"), {}, ["seactl"]],
-  [
-    "Windows, and a window",
-    "",
-    { "a.py": "try:\n  import win32com.client\nlaunch(headless=False)" },
-    ["win32com", "DISPLAY"],
-  ],
   ["a folder of its author's", "", { "a.py": 'NOTES = Path("/Users/author/notes")' }, ["/Users/author/notes"]],
   ["a command in its author's folder", fenced("cd /home/author/server"), {}, ["/home/author/server"]],
   [
@@ -126,7 +120,6 @@ it.each<[string, string, Record<string, string>, string[]]>([
   ["a program in a command that a script builds", "", { "a.js": "const cmd = `mcporter call x`;" }, ["mcporter"]],
   ["a program that npx runs", `${fenced("seactl a\nseactl b")}\nOr \`npx -y @seactl/cli a\`.`, {}, ["@seactl/cli"]],
   ["no program in a heading", "### `s board`\n### `ffmpeg status`", {}, []],
-  ["a signed-in browser", "Be logged in, then use the browser tool.", {}, ["browser profile"]],
   [
     "variables that are set together",
     "- Export `SEA_SECRET` and `SEA_ZONE` (north or south).",
@@ -245,18 +238,7 @@ it("gives the installer for a program that the text only asks for", async () => 
 });
 
 it("knows a sign-in that the text takes for granted", async () => {
-  expect((await entryWith(fenced("gh pr list"))).skill.noticed?.signIn).toBe("gh auth login");
-});
-
-it("says that the sandbox has no graphics card", async () => {
-  const { wanted } = await entryWith("Do.", { "a.sh": "nvidia-smi -L" }, { description: "Check the GPU" });
-  expect(wanted).toMatchObject([{ name: "GPU" }]);
-});
-
-it("says that a process monitor cannot see the machine's processes", async () => {
-  const files = { "a.sh": "ps aux" };
-  expect((await entryWith("Do.", files, { description: "Watch processes" })).wanted).toMatchObject([{ name: "/proc" }]);
-  expect((await entryWith("Do.", files)).wanted).toEqual([]);
+  expect((await entryWith(fenced("gh pr list"))).skill.noticed?.signIns).toMatchObject([{ command: "gh auth login" }]);
 });
 
 it("finds a script under the skill's name without its number, and where it was published", async () => {

@@ -1,6 +1,6 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { capitalised } from "../../../lib/text.ts";
-import { type Answer, call, useLoaded } from "../api.ts";
+import { type Answer, call, reloadPage, useLoaded } from "../api.ts";
 import { copy } from "../clipboard.ts";
 import { Form } from "../forms.tsx";
 import { Badge, Card, Once, Row, Rows } from "../parts.tsx";
@@ -14,6 +14,12 @@ export function SkillSetup({ id, close }: Skill & { close: () => void }) {
   const loaded = useLoaded<"needs">(pathOf(id, "needs"), () => 5000);
   const closer = useRef<HTMLButtonElement>(null);
   useEffect(() => closer.current?.closest("section")?.querySelector("h2")?.focus(), []);
+  const [review, setReview] = useState<"reading" | "done" | "failed">("reading");
+  useEffect(() => {
+    void call<"review">("POST", pathOf(id, "review"), {}, { patient: true })
+      .catch(() => ({ reviewed: false }))
+      .then(({ reviewed }) => reloadPage().then(() => setReview(reviewed ? "done" : "failed")));
+  }, [id]);
   const aside = (
     <button type="button" ref={closer} onClick={close}>
       Close
@@ -23,9 +29,16 @@ export function SkillSetup({ id, close }: Skill & { close: () => void }) {
     loaded.data?.status === "invalid" ? `${id} cannot be read. Its row below says why.` : `${id} lacks nothing.`;
   return (
     <Card title={`Set up ${id}`} aside={aside}>
+      {review !== "done" && (
+        <p class="muted" role="status">
+          {review === "reading"
+            ? "The model is reading the skill, and may find more."
+            : "The model could not read the skill this time, so this may be incomplete."}
+        </p>
+      )}
       <Once loaded={loaded}>
         {(data) => (
-          <Rows empty={empty}>
+          <Rows empty={review === "reading" ? "Nothing so far." : empty}>
             {[
               ...(data.packages.length > 0 ? [<Packages key="packages" id={id} {...data} />] : []),
               ...data.needs
@@ -74,17 +87,28 @@ function Need({ id, name, kind, required, remedy, command }: Skill & Needs["need
     grant: "It is set on this machine, and the skill gets it only if you grant it.",
     login: "A login on this machine. If you grant it, the skill can act as you there.",
     variable: "The model never sees it. Take it back under Connections.",
+    file: "A file that the skill reads. The model is not shown its keys. Take it back under Connections.",
   };
-  const form = kind === "variable" && (
+  const form = (kind === "variable" || kind === "file") && (
     <Form button="Save" submit={({ value }) => give(value)}>
-      <input
-        type="password"
-        name="value"
-        aria-label={`Value of ${name}`}
-        placeholder="Its value"
-        autocomplete="off"
-        required
-      />
+      {kind === "file" ? (
+        <textarea
+          name="value"
+          aria-label={`Content of ${name}`}
+          placeholder="Its content"
+          spellcheck={false}
+          required
+        />
+      ) : (
+        <input
+          type="password"
+          name="value"
+          aria-label={`Value of ${name}`}
+          placeholder="Its value"
+          autocomplete="off"
+          required
+        />
+      )}
     </Form>
   );
   return (

@@ -114,11 +114,14 @@ export function commandsFor(programs: string[], required: string[], steps: Step[
   });
 }
 
-function commandOf({ kind, names, command }: Step, program: string): InstallCommand[] {
+export function commandOf({ kind, names, command }: Step, program: string): InstallCommand[] {
   const [address] = names.filter((name) => /^(git\+)?https:/.test(name) && NAME.test(name));
   if (address && MANAGERS.get(kind) === "npm") return [{ program, tool: "npm", command: `npm install -g ${address}` }];
   const installer = COMMANDS.get(kind);
-  if (!installer) return command && !MANAGERS.has(kind) ? [{ program, tool: "sh", command: oneLine(command) }] : [];
+  if (!installer)
+    return command && !MANAGERS.has(kind)
+      ? [{ program, tool: "sh", command: oneLine(command), quoted: kind !== "download" }]
+      : [];
   if (names.length === 0 || !names.every((name) => NAME.test(name))) return [];
   // Outside a module, Go takes nothing without a version.
   const written = names.map((name) => (kind === "go" && !name.includes("@") ? `${name}@latest` : name));

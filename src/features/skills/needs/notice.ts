@@ -1,50 +1,30 @@
 import { basename, join } from "node:path";
 import { jsonIn } from "../../../lib/json.ts";
 import { packageRoot } from "../../../lib/package-root.ts";
-import { readJson, readSkillText } from "../folder.ts";
+import { readJson } from "../folder.ts";
 import { readFrontmatter } from "../read/frontmatter.ts";
 import { isVariable } from "../read/requirements.ts";
 import { fieldsOf, unique } from "../read/values.ts";
-import type { Noticed, Package, Skill } from "../skill.ts";
+import type { Noticed, Obstacle, Package, Skill } from "../skill.ts";
 import { commandsFor, packagesFor, stepsIn } from "./install-steps.ts";
+import { keyFilesIn, loginsOf, signInsOf } from "./logins.ts";
 import { npxPackagesFor, packagesIn } from "./packages.ts";
 import { programsIn, shippedPrograms } from "./programs.ts";
-import {
-  callsOwnServer,
-  gatewaysIn,
-  keyFileIn,
-  mcpServersIn,
-  privateHostIn,
-  signInOf,
-  usesBrowserProfile,
-} from "./services.ts";
+import { callsOwnServer, gatewaysIn, mcpServersIn, privateHostsIn } from "./services.ts";
 import { found, type Sources, sourcesIn, textsIn } from "./sources.ts";
 import { variablesIn } from "./variables.ts";
 
-const MAX_BODY_LENGTH = 100_000;
 const MAX_OF_A_KIND = 12;
 const MAX_PACKAGES = 60;
-/** Where a login is kept, if that is not under the program's name. */
-const LOGINS = new Map([
-  ["kubectl", ".kube"],
-  ["az", ".azure"],
-  ["glab", ".config/glab-cli"],
-  ["gog", ".config/gogcli"],
-  ["jira", ".config/.jira"],
-]);
-// These hold far more than one program's login.
-const NEVER_OFFERED =
-  /^(\.config\/)?\.?(ssh|gnupg|gpg|git|config|local|cache|npm|node|python3?|bun|uv|pnpm|cargo|docker|tmux|bellhop|clawdbot|openclaw|moltbot|claude|clawd\w*|nvm|pyenv|venvs?|Trash)$/;
 
 /** What a skill needs beyond its declarations, as far as its text and files show it. Nothing is run. */
 export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; read: string[] } {
-  const text = readSkillText(skill.file);
-  const body = text.slice(skill.bodyOffset, skill.bodyOffset + MAX_BODY_LENGTH);
-  const sources = sourcesIn(folder, body);
+  const sources = sourcesIn(folder, skill);
+  const { text, body } = sources;
   const steps = text.slice(0, skill.bodyOffset).includes("install") ? stepsIn(readFrontmatter(text)?.fields ?? {}) : [];
   const { needed, others } = variablesIn(sources);
   const required = [...skill.requires.bins, ...skill.requires.anyBins];
-  const { bins, ...unsupported } = programsIn(sources, skill);
+  const { bins, ofMacos, sockets } = programsIn(sources, skill);
   const programs = unique([...required, ...bins, ...skill.scripts.map(({ interpreter }) => interpreter)]);
   const shipped = shippedPrograms(sources, programs);
   const lacking = programs.filter((name) => !shipped.some(([program]) => program === name));
@@ -57,31 +37,38 @@ export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; r
   const unsourced = lacking.filter((name) => !isGiven(name)).slice(0, MAX_OF_A_KIND);
   // A README also names tools for the skill's developers, so only what gives a lacking program counts.
   const inReadme = packagesIn({ ...sources, body: sources.readme, blocks: [], scripts: [], manifests: [] });
-  const noticed = {
+  const unpublished = unsourced.filter((name) => isOwnProgram(name, sources, skill.id));
+  const isAbsent = (file: string) => !shipped.some(([program]) => program === file) && !unpublished.includes(file);
+  const of = (kind: Obstacle["kind"], names: string[]) => names.map((name) => ({ kind, name }));
+  const noticed: Noticed = {
+    hash: sources.hash,
     hasScripts: sources.scripts.length > 0,
     env: unique([...skill.requires.config.filter(isVariable), ...needed])
       .filter((name) => !isDeclared(name))
       .slice(0, MAX_OF_A_KIND),
     otherEnv: others.filter((name) => !isDeclared(name)).slice(0, 4 * MAX_OF_A_KIND),
     bins: lacking.filter((name) => bins.includes(name) && !required.includes(name)).slice(0, MAX_OF_A_KIND),
-    ...unsupported,
-    ofGateways: gatewaysIn(sources, skill.description),
-    privateHost: privateHostIn(sources),
-    usesProfile: usesBrowserProfile(sources),
     serves: callsOwnServer(sources),
-    keyFile: keyFileIn(sources),
-    fixedPath: fixedPathIn(sources),
-    signIn: signInOf(programs, body),
+    files: keyFilesIn(body),
+    signIns: signInsOf(programs, body),
     shipped,
     packages: merged(
       [...named, ...npxPackagesFor(unsourced, body), ...merged(inReadme, unsourced).filter(({ bins }) => bins)],
       [],
     ).slice(0, MAX_PACKAGES),
-    unpublished: unsourced.filter((name) => isOwnProgram(name, sources, skill.id)),
     commands,
+    pages: [],
     logins: loginsOf(lacking, body),
-    mcpServers: programs.includes("mcporter") ? [] : mcpServersIn(body),
-    absentFiles: absentFiles(sources, skill.id).filter((file) => !shipped.some(([program]) => program === file)),
+    obstacles: [
+      ...of("macos", ofMacos),
+      ...of("sockets", sockets),
+      ...of("host", privateHostsIn(sources).slice(0, 1)),
+      ...of("folder", fixedPathsIn(sources).slice(0, 1)),
+      ...of("gateway", gatewaysIn(sources, skill.description)),
+      ...of("mcp", programs.includes("mcporter") ? [] : mcpServersIn(body)),
+      ...of("script", absentFiles(sources, skill.id).filter(isAbsent)),
+      ...of("unpublished", unpublished),
+    ],
     foreignSettings: skill.requires.config.filter((path) => !isSetting(path)),
   };
   // Deep-copied, because a substring keeps the whole file's text in memory.
@@ -114,17 +101,8 @@ function isOwnProgram(name: string, { body, readme, scripts, manifests }: Source
   return !isBuilt && (own.includes(name) || text.includes(`skills/${id}/${name}`));
 }
 
-/** Relative to the owner's home. */
-function loginsOf(programs: string[], body: string): string[] {
-  const named = found(body, /(?:~|\$HOME)\/(\.config\/\w[\w.-]*\w|\.\w[\w-]*(?=\/))/g);
-  const usual = programs.flatMap((name) => LOGINS.get(name) ?? [`.config/${name}`, `.${name}`]);
-  return unique([...usual, ...named]).filter(
-    (path) => /^\.[\w-]+(\/\.?\w[\w.-]*)?$/.test(path) && !NEVER_OFFERED.test(path),
-  );
-}
-
-/** A path in someone's home that a script assigns, or that a command changes to. */
-function fixedPathIn({ blocks, scripts }: Sources): string | undefined {
+/** Paths in someone's home that a script assigns, or that a command changes to. */
+function fixedPathsIn({ blocks, scripts }: Sources): string[] {
   const path = String.raw`(\/(?:root|(?:Users|home)\/(?!linuxbrew)[\w.-]{1,40})\/[\w./-]{1,200})`;
   const constant = new RegExp(String.raw`^ {0,8}(?:const )?\w{1,40} ?= ?(?:Path\()?f?["']?${path}`, "gm");
   // In a command, the path of a skill's own folder is put right when it runs.
@@ -132,7 +110,7 @@ function fixedPathIn({ blocks, scripts }: Sources): string | undefined {
     (each) => !/\/skills(\/|$)|^\/\w+\/(user(name)?|you|me|claude)\//.test(each),
   );
   // The set-up gives the variables that an .env file would.
-  return [...scripts.flatMap(({ text }) => found(text, constant)), ...entered].find((each) => !each.endsWith(".env"));
+  return [...scripts.flatMap(({ text }) => found(text, constant)), ...entered].filter((each) => !each.endsWith(".env"));
 }
 
 /** Scripts that its commands run, and that were not published with it. */

@@ -51,8 +51,6 @@ const SHELL_WORDS = new Set(
 );
 
 const DRIVES_BROWSER = /(?:^import |^from |require\(["']|from ["'])(?:selenium|puppeteer|playwright|patchright)/m;
-const LISTS_PROCESSES = /\bprocess_iter\(|\bps (?:aux|-e|-A)/;
-const PROTOCOLS = /\b(RTSP|ONVIF|MQTT|mDNS|Bluetooth|BLE|AirPlay|UPnP)\b/g;
 
 const isKnown = (name: string) => COMMON_PROGRAMS.has(name) || PACKAGED_PROGRAMS.has(name);
 
@@ -114,11 +112,7 @@ export function programsIn({ body, blocks, scripts }: Sources, { id, description
     bins: unique([...repeated, ...asked, ...started.filter(isKnown)]).filter(
       (name) => ![...OF_MACOS, ...INCIDENTAL, ...GATEWAYS, ...sockets].includes(name),
     ),
-    sockets: sockets.length > 0 ? sockets : found(description, PROTOCOLS).slice(0, 1),
-    ofWindows: ["win32com", "win32gui", "comtypes", "pywinauto"].find((name) => imported.includes(name)),
-    listsProcesses: /\bprocess(es)?\b/i.test(description) && scripts.some(({ text }) => LISTS_PROCESSES.test(text)),
-    usesGpu: /\b(GPU|CUDA)\b/.test(description) && scripts.some(({ text }) => /nvidia-smi/.test(text)),
-    opensWindow: scripts.some(({ text }) => /\bheadless(?:(?:: bool)? ?= ?False|: false)/.test(text)),
+    sockets,
     ofMacos: unique([...OF_MACOS.filter((name) => all.includes(name)), ...apple]).slice(0, 2),
   };
 }

@@ -17,8 +17,6 @@ const PRIVATE_ADDRESS =
   /\bhttps?:\/\/((?:localhost|127\.0\.0\.1):\d{2,5}|(?:192\.168|10\.\d+)\.[\dx]+\.[\dx]+|[\w-]{1,60}\.local)\b/g;
 // A program's own server, the way back from a sign-in, or the person's project under development.
 const NOT_A_SERVICE = /redirect|callback|oauth|proxy|example|:(3000|5173|8545|18789)\b/i;
-// Skills take these sign-ins for granted.
-const SIGN_INS = ["gh auth login", "glab auth login", "az login"];
 const LISTENS = /\.listen\(|HTTPServer|TCPServer|uvicorn|app\.run\(|Bun\.serve/;
 
 /** The other gateway that the skill is about, or its tool: the skill reads its data, runs its commands, or manages it. */
@@ -46,48 +44,16 @@ const listens = ({ scripts }: Sources) => scripts.some(({ text }) => LISTENS.tes
 export const callsOwnServer = (sources: Sources) =>
   listens(sources) && /\bcurl .{0,80}\b(localhost|127\.0\.0\.1):\d/.test(sources.body);
 
-export const usesBrowserProfile = ({ body }: Sources) =>
-  /\bbrowser(?:`? tool| action=)|\bprofile[=:] ?"?(chrome|clawd|openclaw)\b/i.test(body) &&
-  /\b(?:be|browser|already|is|profile) (?:logged|signed)[ -]in|\b(?:logged|signed)-in (?:\w+ )?(?:browser|profile)|\bbrowser relay/i.test(
-    body,
-  );
-
-/** A file in the owner's home that the text has them fill with a key. */
-export function keyFileIn({ body }: Sources): string | undefined {
-  const told = /(?:\b(?:create|store|save|put|add)\b[^\n]{0,80}?|> ?)(?:~|\$HOME)\/(\.[\w./-]{1,120}\w)([^]{0,300})/gi;
-  for (const [, path = "", after = ""] of body.matchAll(told)) {
-    const isForKey = /(credential|secret|token|key)s?(\b|_)/i.test(path);
-    const showsKey = /\.(json|ya?ml|toml|env)$/.test(path) && /(key|token|password|secret)"? ?[:=]/i.test(after);
-    const isFile = /\.\w+$|(key|token|secret)$/.test(path.slice(1));
-    const isGateways = /^\.(ssh|gnupg|claude|env)\b|^\.(\w+)\/(\2\.json|\.env)$/.test(path);
-    if ((isForKey || showsKey) && isFile && !isGateways && !path.includes("..")) return path;
-  }
-  return undefined;
-}
-
-/** The first service on the owner's machine or network that its commands or scripts call. */
-export function privateHostIn(sources: Sources): string | undefined {
+/** The services on the owner's machine or network that its commands or scripts call. */
+export function privateHostsIn(sources: Sources): string[] {
   const { blocks, scripts } = sources;
-  if (listens(sources)) return undefined;
+  if (listens(sources)) return [];
   const calls = textsIn(blocks, "shell").flatMap((text) => text.match(/^.*(?:curl|URL=|HOST=).*/gm) ?? []);
   const configured = textsIn(blocks, "other").flatMap(
     (text) => text.match(/^ {0,4}"(?:url|host|base_?url)": .*/gim) ?? [],
   );
   const lines = [...calls, ...configured, ...scripts.flatMap(({ text }) => text.split("\n"))];
-  return found(
-    lines.filter((line) => line.includes("://") && !NOT_A_SERVICE.test(line)).join("\n"),
-    PRIVATE_ADDRESS,
-  )[0];
-}
-
-/** The command with which a person signs one of these programs in. */
-export function signInOf(programs: string[], body: string): string | undefined {
-  const commands = found(
-    body,
-    /(?:^(?:\$ )?|`)([a-z][\w-]{1,40} (?:auth login|auth add|login|signin|auth(?=[`\n])))\b/gm,
-  );
-  const usual = programs.flatMap((program) => SIGN_INS.filter((command) => command.startsWith(`${program} `)));
-  return [...commands, ...usual].find((command) => programs.includes(command.split(" ", 1)[0] ?? ""));
+  return found(lines.filter((line) => line.includes("://") && !NOT_A_SERVICE.test(line)).join("\n"), PRIVATE_ADDRESS);
 }
 
 /** Those whose tools it calls, and the first of a sample config. */

@@ -1,9 +1,12 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { codeOf } from "../../../lib/errors.ts";
+import { shortHash } from "../../../lib/hash.ts";
 import { isOwnMaterial } from "../discover.ts";
-import { skillFileIn } from "../folder.ts";
+import { readSkillText, skillFileIn } from "../folder.ts";
+import type { Skill } from "../skill.ts";
 
+const MAX_BODY_LENGTH = 100_000;
 const MAX_DEPTH = 4;
 const MAX_PATHS = 600;
 const MAX_READ = 60;
@@ -27,6 +30,10 @@ export interface Code {
 
 /** What a skill's needs are read from. */
 export interface Sources {
+  /** Of all the rest. */
+  hash: string;
+  /** `SKILL.md`, with its frontmatter. */
+  text: string;
   body: string;
   /** Often the only place that says how to install its program. */
   readme: string;
@@ -40,8 +47,12 @@ export interface Sources {
   read: string[];
 }
 
-export function sourcesIn(folder: string, body: string): Sources {
+export function sourcesIn(folder: string, { file, bodyOffset }: Skill): Sources {
+  const text = readSkillText(file).slice(0, bodyOffset + MAX_BODY_LENGTH);
+  const body = text.slice(bodyOffset);
   const sources: Sources = {
+    hash: "",
+    text,
     body,
     readme: "",
     blocks: blocksIn(body),
@@ -68,7 +79,8 @@ export function sourcesIn(folder: string, body: string): Sources {
       if (!codeOf(error)) throw error;
     }
   }
-  return sources;
+  const { readme, scripts, manifests, paths } = sources;
+  return { ...sources, hash: shortHash(JSON.stringify([text, readme, scripts, manifests, paths])) };
 }
 
 function readInto(sources: Sources, folder: string, path: string): void {

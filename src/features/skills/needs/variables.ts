@@ -34,6 +34,9 @@ const MISSED = pattern(
 const TO_FILL_IN = pattern(String.raw`^(?:export )?NAME=\S{0,20}your[_-]`);
 const TOLD_TO_SET = pattern(String.raw`\bexport NAME=(?!"?\$\()|\bNAME="?\$\(\w+ config get skills\.`);
 
+/** A variable's name, and none that steers the system or Bellhop. */
+export const isOwnersToGive = (name: string) => /^[A-Z][A-Z\d_]{2,60}$/.test(name) && !SYSTEM.test(name);
+
 /**
  * The variables that a skill uses without declaring them. It probably fails without the `needed` ones, and has a default
  * for the `others`, or has them only in an example.

@@ -16,8 +16,9 @@ import type { SkillEntry } from "../entry.ts";
 import { exposesPrivateData, sandboxHost } from "../sandbox-host.ts";
 import { hostsNamedIn } from "../skill.ts";
 import { stateFolder } from "../state-folder.ts";
-import { hasConnections } from "../supplied.ts";
+import { enteredFile, hasConnections } from "../supplied.ts";
 import { variablesFor } from "../variables.ts";
+import { writeEnteredFiles } from "./entered-files.ts";
 import { guardFor, indexForCommands, packageEnvironment, packageFolders } from "./environment.ts";
 import type { Invocation } from "./invocations.ts";
 import { limitsExceeded } from "./limits-exceeded.ts";
@@ -109,8 +110,9 @@ export class Runner {
     const ids = (entry ? [entry] : others.toReversed()).map(({ id }) => id);
     const packages = packageEnvironment(settings, ids, state, entry?.holdsKey ?? false, copy);
     const logins = (entry?.supplied.logins ?? []).map((path) => join(homedir(), path));
-    const keyFile = read.length > 0 && entry?.skill.noticed?.keyFile;
-    for (const login of keyFile ? [...logins, join(homedir(), keyFile)] : logins) await maskLogin(secrets, login);
+    const inHome = read.length > 0 ? (entry?.skill.noticed?.files ?? []).filter((path) => path.startsWith("~")) : [];
+    const entered = await writeEnteredFiles(home, entry?.supplied.files ?? []);
+    for (const login of [...logins, ...entered, ...inHome.map(expandTilde)]) await maskLogin(secrets, login);
     const result = await this.sandbox.run({
       ...invocation,
       ...rules,
@@ -135,7 +137,7 @@ export class Runner {
         context.temporary && madeFolder(join(context.temporary, entry?.holdsKey ? `skill-${entry.id}` : "all")),
       nodeModules: packages.nodeModules,
       preloads: entry?.holdsKey ? [insideFile("own-packages.cjs")] : [],
-      read: [...skills.flatMap(({ folder }) => folder ?? []), ...logins, ...packages.read, ...read],
+      read: [...skills.flatMap(({ folder }) => folder ?? []), ...logins, ...entered, ...packages.read, ...read],
       write: [files, state, ...(copy ? [copy.root] : []), ...write],
       programs: [...invocation.programs, ...bins, ...anyBins, ...(entry?.skill.noticed?.bins ?? [])],
     });
@@ -168,6 +170,10 @@ export class Runner {
         ];
       }),
       ...supplied.logins.map((path) => [join(state, path), join(homedir(), path)] as const),
+      ...supplied.files.map(({ path, connection }): [string, string] => [
+        join(path.startsWith("~") ? state : copy.folder, path.slice(2)),
+        enteredFile(this.#settings.home, connection),
+      ]),
     ]);
     const apply = async (changes: Changes) => {
       const { exitCode } = await this.sandbox.run({

@@ -5,6 +5,7 @@ import { Refusal } from "../../../lib/errors.ts";
 import type { Services } from "../../../sessions/deps.ts";
 import type { SkillEntry } from "../entry.ts";
 import type { SkillRegistry } from "../registry.ts";
+import { reviewSkill } from "../review/review.ts";
 import * as shapes from "../shapes.ts";
 import { packagesHash } from "./chat.ts";
 import { installPackages, pendingPackages } from "./packages.ts";
@@ -12,7 +13,7 @@ import { namedNeed, needRows, supply } from "./supply.ts";
 
 const named = z.strictObject({ id: z.string().max(200) });
 
-export function setupRoutes(deps: Settings & Services<"store">, registry: SkillRegistry): Route[] {
+export function setupRoutes(deps: Settings & Services<"store" | "ask">, registry: SkillRegistry): Route[] {
   const entryOf = async (id: string) => {
     const entry = (await registry.current()).entries.get(id);
     if (!entry) throw new NotFound("No skill has that id. /api/skills lists them.");
@@ -31,11 +32,26 @@ export function setupRoutes(deps: Settings & Services<"store">, registry: SkillR
       output: shapes.needs,
       answer: async ({ id }) => describe(await entryOf(id)),
     }),
+    route("post", "/api/skills/{id}/review", {
+      summary: "Have the model read a skill for its needs, unless it has read this content. That can take minutes",
+      input: named,
+      output: shapes.review,
+      async answer({ id }, { signal }) {
+        const reviewed = await reviewSkill(await entryOf(id), deps, signal);
+        return { reviewed, ...describe(await entryOf(id)) };
+      },
+    }),
     route("post", "/api/skills/{id}/grants", {
-      summary: "Give a skill a variable or a login",
+      summary: "Give a skill a variable, a file or a login",
       input: named.extend({
-        name: z.string().max(200).describe("Of a need of the kind grant, login or variable"),
-        value: z.string().trim().min(1).max(4000).optional().describe("For a variable that is not set on this machine"),
+        name: z.string().max(200).describe("Of a need of the kind grant, login, variable or file"),
+        value: z
+          .string()
+          .trim()
+          .min(1)
+          .max(4000)
+          .optional()
+          .describe("For a file, or a variable that is not set on this machine"),
       }),
       output: shapes.needs,
       async answer({ id, name, value }) {

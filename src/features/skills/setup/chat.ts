@@ -4,34 +4,43 @@ import { type Connector, connectButton } from "../../../core/connector.ts";
 import type { Answer, CommandContext } from "../../../core/feature.ts";
 import type { Settings } from "../../../core/settings.ts";
 import type { Committed } from "../../../core/store.ts";
-import { SECOND, sleep } from "../../../lib/clock.ts";
-import { Refusal } from "../../../lib/errors.ts";
+import { SECOND } from "../../../lib/clock.ts";
 import { shortHash } from "../../../lib/hash.ts";
 import { codeBlock, literal } from "../../../lib/markdown/literal.ts";
 import { shorten } from "../../../lib/text.ts";
-import { inEnglish, joined, reasonOf, refusal, type Text, t } from "../../../locales/text.ts";
+import { inEnglish, joined, refusal, type Text, t } from "../../../locales/text.ts";
 import type { Services } from "../../../sessions/deps.ts";
-import { logRetriedFailure } from "../../../store/errors.ts";
-import { type MissingRequirement, type SkillEntry, whyUnusable } from "../entry.ts";
+import { awaitsReview, type MissingRequirement, type SkillEntry, whyUnusable } from "../entry.ts";
 import type { SkillRegistry } from "../registry.ts";
+import { reviewSkill } from "../review/review.ts";
 import { Runner } from "../run/runner.ts";
 import { markChanged } from "../supplied.ts";
+import { answerOrPostLater } from "./late-answer.ts";
 import { installPackages, pendingPackages } from "./packages.ts";
 import { connectionFor, keyOf, needsOf, supply } from "./supply.ts";
 
-type SetupDeps = Settings & Services<"store" | "outbox">;
+type SetupDeps = Settings & Services<"store" | "outbox" | "ask">;
 
 const MAX_BUTTONS = 10;
 const MAX_FAILURES_SHOWN = 3;
-// The chat's other commands and its turns wait for a button's answer.
-const ANSWER_WITHIN_MS = 20 * SECOND;
+const INSTALL_WAIT_MS = 20 * SECOND;
+const REVIEW_WAIT_MS = 3 * SECOND;
 
 /** Stands for exactly the packages that were shown. */
 export const packagesHash = (entry: SkillEntry) => shortHash(JSON.stringify([entry.id, pendingPackages(entry)]));
 
+const startKey = ({ id }: SkillEntry) => shortHash(id);
+const takesValue = ({ kind }: MissingRequirement) => kind === "variable" || kind === "file";
+
+export const startButton = (entry: SkillEntry): Button => ({
+  label: t("skillSetup.start"),
+  data: `setup:${startKey(entry)}`,
+});
+
 function lineFor({ name, kind, remedy, packages = [] }: MissingRequirement): Text[] {
   if (kind === "grant") return [t("skillSetup.keyHere", { name })];
   if (kind === "variable") return [t("skillSetup.keyMissing", { name })];
+  if (kind === "file") return [t("skillSetup.fileMissing", { path: name })];
   if (kind === "login") return [t("skillSetup.login", { path: name })];
   if (kind !== "package") return [remedy];
   return ["npm", "pip"].flatMap((manager) => {
@@ -43,7 +52,7 @@ function lineFor({ name, kind, remedy, packages = [] }: MissingRequirement): Tex
 function buttonFor(entry: SkillEntry, need: MissingRequirement): Button[] {
   const { name, kind, packages } = need;
   if (packages) return [{ label: t("skillSetup.install"), data: `setup:${packagesHash(entry)}` }];
-  if (kind === "variable") return [connectButton(keyOf(entry, need), t("skillSetup.enter", { name }))];
+  if (takesValue(need)) return [connectButton(keyOf(entry, need), t("skillSetup.enter", { name }))];
   const canBeGranted = kind === "grant" || kind === "login";
   return canBeGranted ? [{ label: t("skillSetup.grant", { name }), data: `setup:${keyOf(entry, need)}` }] : [];
 }
@@ -61,6 +70,25 @@ export async function setupPanel(settings: Settings, entry: SkillEntry, needs = 
     text: joined([joined([t("skillSetup.heading", { id }), ...lines]), unsandboxed && t("skill.noSandbox")], "\n\n"),
     buttons: buttons.flatMap((_, at) => (at % width === 0 ? [buttons.slice(at, at + width)] : [])),
   };
+}
+
+/** Has the model read the skill, and then shows what it lacks. */
+export function startSetup(
+  deps: SetupDeps,
+  registry: SkillRegistry,
+  entry: SkillEntry,
+  { chat }: CommandContext,
+  stopped: AbortSignal,
+): Promise<Answer> {
+  if (!awaitsReview(entry)) return setupPanel(deps, entry);
+  const answer = reviewSkill(entry, deps, stopped).then(async (isRead) => {
+    const panel = await setupPanel(deps, (await registry.current()).get(entry.id));
+    return { ...panel, text: joined([panel.text, !isRead && t("skillSetup.notRead")], "\n\n") };
+  });
+  const meanwhile = t("skillSetup.reading", { id: entry.id });
+  // In a group, others would wait too.
+  const waitMs = chat.kind === "private" ? REVIEW_WAIT_MS : 0;
+  return answerOrPostLater(deps, answer, { address: chat.address, waitMs, meanwhile, stopped });
 }
 
 /** Made before the need is stored, since nothing may scan the skills inside a transaction. */
@@ -83,6 +111,7 @@ export async function pressSetup(
 ): Promise<Committed<Answer>> {
   requireRole(context.actor, "owner");
   for (const entry of (await registry.current()).entries.values()) {
+    if (startKey(entry) === key) return startSetup(deps, registry, entry, context, stopped);
     if (pendingPackages(entry).length > 0 && packagesHash(entry) === key)
       return installFromChat(deps, registry, entry, context, stopped);
     const need = needsOf(entry).find((each) => ["grant", "login"].includes(each.kind) && keyOf(entry, each) === key);
@@ -112,19 +141,11 @@ async function installFromChat(
     const note = `The owner has set up the skill ${entry.id}. Packages that failed: ${names(failed.map(({ name }) => name))}.`;
     return { ...rest, text: joined([outcome, rest.text], "\n\n"), note };
   });
-  const waited = new AbortController();
-  const answer = await Promise.race([report, sleep(deps.clock, ANSWER_WITHIN_MS, waited.signal)]).finally(() =>
-    waited.abort(),
-  );
-  if (answer) return answer;
-  report
-    .catch((error: unknown) => (error instanceof Refusal ? { text: reasonOf(error) } : Promise.reject(error)))
-    .then((late) => deps.store.transaction((tx) => deps.outbox.post(tx, chat.address, late)))
-    .catch((error: unknown) => stopped.aborted || logRetriedFailure(deps, error, "installing a skill's packages"));
-  return { text: t("skillSetup.slow", { id: entry.id }) };
+  const meanwhile = t("skillSetup.slow", { id: entry.id });
+  return answerOrPostLater(deps, report, { address: chat.address, waitMs: INSTALL_WAIT_MS, meanwhile, stopped });
 }
 
-/** A form for each variable that a skill lacks. */
+/** A form for each variable and file that a skill lacks. */
 export async function keyConnectors(settings: Settings, registry: SkillRegistry): Promise<Connector[]> {
   const connector = (entry: SkillEntry, need: MissingRequirement): Connector => ({
     name: keyOf(entry, need),
@@ -140,12 +161,12 @@ export async function keyConnectors(settings: Settings, registry: SkillRegistry)
         .replace(/^(["'])(.*)\1$/s, "$2");
       const answer = await afterSupplying(settings, entry, need);
       return {
-        ...connectionFor(entry, need, bare),
+        ...connectionFor(entry, need, need.kind === "file" ? value : bare),
         saved: async (tx) => (tx.afterCommit(() => markChanged(settings.home)), answer),
       };
     },
   });
   return [...(await registry.current()).entries.values()].flatMap((entry) =>
-    needsOf(entry).flatMap((need) => (need.kind === "variable" ? connector(entry, need) : [])),
+    needsOf(entry).flatMap((need) => (takesValue(need) ? connector(entry, need) : [])),
   );
 }

@@ -21,15 +21,15 @@ export function keyOf({ id }: SkillEntry, { name }: MissingRequirement): string 
   return CONNECTION_PREFIX + shortHash(`${id}\n${name}`);
 }
 
-/** The owner's connection that gives the skill a variable or a login. Without a value it grants what is on this machine. */
+/** The owner's connection that gives the skill a variable, a file or a login. Without a value it grants what is on this machine. */
 export function connectionFor(entry: SkillEntry, need: MissingRequirement, value?: string): Omit<Connection, "id"> {
   const { name } = need;
   // Masking an address or a user's name would garble what the skill prints.
   // OAuth's client id looks like a key, but is public, and part of the link for signing in.
   const holdsKey = /HOOK|RPC/.test(name) || (!name.endsWith("CLIENT_ID") && HOLDS_A_KEY.test(value ?? ""));
-  const isPlain = PLAIN_NAME.test(name) && !isSecretName(name) && !holdsKey;
+  const isPlain = need.kind !== "file" && PLAIN_NAME.test(name) && !isSecretName(name) && !holdsKey;
   const given: Record<string, string> = value === undefined ? {} : { value };
-  const kind = value === undefined ? need.kind : "variable";
+  const kind = value === undefined || need.kind === "file" ? need.kind : "variable";
   return {
     person: OWNER,
     kind: keyOf(entry, need),
@@ -41,7 +41,7 @@ export function connectionFor(entry: SkillEntry, need: MissingRequirement, value
 
 /** For the command line and the API, which name the need. */
 export function namedNeed(entry: SkillEntry, name: string, hasValue: boolean): MissingRequirement {
-  const kinds = hasValue ? ["variable", "grant"] : ["grant", "login"];
+  const kinds = hasValue ? ["variable", "file", "grant"] : ["grant", "login"];
   const open = needsOf(entry).filter(({ kind }) => kinds.includes(kind));
   const need = open.find((each) => each.name === name);
   if (need) return need;

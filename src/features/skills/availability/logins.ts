@@ -1,0 +1,46 @@
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Settings } from "../../../core/settings.ts";
+import { isWithin } from "../../../lib/processes/paths.ts";
+import { t } from "../../../locales/text.ts";
+import { accessOf } from "../config.ts";
+import type { MissingRequirement } from "../entry.ts";
+import { exposesPrivateData } from "../sandbox-host.ts";
+import type { Noticed, SignIn, Skill } from "../skill.ts";
+import type { Supplied } from "../supplied.ts";
+import { other } from "./obstacles.ts";
+
+/** The sign-ins, logins and files with keys that a skill lacks. */
+export function loginNeeds(
+  { id, requires }: Skill,
+  noticed: Noticed,
+  supplied: Supplied,
+  { home, config }: Settings,
+): MissingRequirement[] {
+  const canBeOpened = (path: string) =>
+    existsSync(join(homedir(), path)) && !exposesPrivateData(home, join(homedir(), path));
+  const logins = noticed.logins.filter(canBeOpened);
+  // The patterns cannot tell a second way to sign in from a second need.
+  const hasOtherWay = !noticed.reviewed && logins.length + requires.env.length + noticed.env.length > 0;
+  const signIns = hasOtherWay ? [] : noticed.signIns.filter((each) => !each.logins.some(canBeOpened));
+  const files = hasOtherWay || (!noticed.reviewed && signIns.length > 0) ? [] : noticed.files;
+  const login = (path: string): MissingRequirement[] =>
+    supplied.logins.includes(path)
+      ? []
+      : [{ name: `~/${path}`, kind: "login", remedy: t("skill.needsLogin", { path: `~/${path}`, id }) }];
+  const file = (name: string): MissingRequirement[] => {
+    const path = name.slice(2);
+    if (supplied.files.some((each) => each.path === name)) return [];
+    if (!name.startsWith("~") || !canBeOpened(path) || !statSync(join(homedir(), path)).isFile())
+      return [{ name, kind: "file", remedy: t("skill.needsKey", { name, id }) }];
+    const isCovered = logins.some((each) => isWithin(each, path));
+    return isCovered || accessOf(config.skills, id).read.length > 0 ? [] : login(path);
+  };
+  return [...signIns.map((each) => signInNeed(id, each)), ...files.flatMap(file), ...logins.flatMap(login)];
+}
+
+function signInNeed(id: string, { program, command, quoted }: SignIn): MissingRequirement {
+  if (!command) return other(`${program} sign-in`, t("skill.needsAccount", { name: program, id }));
+  return other(command, t(quoted ? "skill.needsOwnSignIn" : "skill.needsSignIn", { command, id }));
+}

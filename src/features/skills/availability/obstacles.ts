@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import type { Config } from "../../../core/settings.ts";
+import { type Text, t } from "../../../locales/text.ts";
+import { accessOf } from "../config.ts";
+import type { MissingRequirement } from "../entry.ts";
+import type { Obstacle } from "../skill.ts";
+
+export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
+
+/** What the set-up cannot supply. Nothing, if it is not in the way on this machine. */
+export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): MissingRequirement[] {
+  const { kind, name, fatal } = obstacle;
+  const reason = reasonFor(id, obstacle, config);
+  if (!reason) return [];
+  const isFinal = fatal && kind !== "host" && kind !== "other";
+  return [other(name, isFinal ? t("skill.cannotWork", { reason }) : reason)];
+}
+
+function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, mcpServers }: Config): Text | false {
+  const { read, write, hosts } = accessOf(skills, id);
+  const { sandbox } = skills;
+  switch (kind) {
+    case "gateway":
+      return t("skill.needsGateway", { name });
+    case "macos":
+      return process.platform !== "darwin" && t("skill.needsMacos", { name });
+    case "windows":
+      return t("skill.needsWindows", { name });
+    case "device":
+      return sandbox && t("skill.needsDevice", { name });
+    case "screen":
+      return sandbox && t("skill.needsScreen");
+    case "profile":
+      return t("skill.needsProfile");
+    case "gpu":
+      return sandbox && t("skill.needsGpu");
+    case "processes":
+      return sandbox && t("skill.needsProcesses");
+    case "sockets":
+      return sandbox && t("skill.needsSockets", { name });
+    case "host":
+      return (
+        sandbox && hosts.length === 0 && !tools.allow_hosts.includes(name) && t("skill.needsHost", { host: name, id })
+      );
+    case "folder":
+      return (
+        !(existsSync(name) && (!sandbox || read.length + write.length > 0)) && t("skill.needsFolder", { path: name })
+      );
+    case "mcp": {
+      const servers = Object.keys({ ...mcp.servers, ...mcp.mcpServers, ...mcpServers });
+      return !servers.some((each) => each.toLowerCase() === name.toLowerCase()) && t("skill.needsMcp", { name });
+    }
+    case "script":
+      return t("skill.needsScript", { file: name });
+    case "unpublished":
+      return t("skill.needsUnpublished", { name });
+    case "empty":
+      return t("skill.needsInstructions");
+    case "harmful":
+      return t("skill.looksHarmful", { quote: name });
+    case "other":
+      return t("skill.needsStep", { quote: name });
+  }
+}

@@ -1,0 +1,128 @@
+import type { Settings } from "../../../core/settings.ts";
+import { literal } from "../../../lib/markdown/literal.ts";
+import { findProgram } from "../../../lib/processes/programs.ts";
+import { joined, t } from "../../../locales/text.ts";
+import type { MissingRequirement, SkillEntry } from "../entry.ts";
+import { locateScript } from "../folder.ts";
+import { fieldsOf } from "../read/values.ts";
+import type { Package, Skill } from "../skill.ts";
+import type { Supplied } from "../supplied.ts";
+import { isWithheld, variablesFor } from "../variables.ts";
+import { loginNeeds } from "./logins.ts";
+import { obstacleNeed, other } from "./obstacles.ts";
+import { programNeed, pythonModules } from "./programs.ts";
+
+type Lacks = Pick<SkillEntry, "missing" | "wanted">;
+
+const foreign = (name: string) => other(name, t("skill.needsGateway", { name }));
+const absent = (file: string) => other(file, t("skill.needsScript", { file }));
+
+/** Says what a skill lacks on this machine. It remembers the programs that it has looked for, so use it for one scan. */
+export function requirementChecker(
+  settings: Settings,
+): (skill: Skill, folder: string | undefined, supplied: Supplied) => Lacks {
+  const programs = new Map<string, boolean>();
+  const onHost = (name: string) => {
+    if (!programs.has(name)) programs.set(name, findProgram(name, settings.env) !== undefined);
+    return programs.get(name) ?? false;
+  };
+  let modules: Set<string> | undefined;
+  // As in the set-up, the host's copy will do unless a version or a command is wanted.
+  const hostHas = ({ module, spec, bins }: Package) =>
+    !!module && !bins && /^[\w.-]+$/.test(spec) && (modules ??= pythonModules(settings)).has(module);
+  return (skill, folder, supplied) => {
+    const { id, noticed } = skill;
+    const { env, bins, anyBins, os, config } = skill.requires;
+    if (os.length > 0 && !os.includes(process.platform)) {
+      const remedy = t("skill.needsSystem", { systems: joined(os.map(literal), t("skill.or")) });
+      return { missing: [{ name: os.join(" or "), kind: "other", remedy }], wanted: [] };
+    }
+    const variables = variablesFor(skill, supplied, settings);
+    const isUnset = (name: string) => !variables[name]?.trim();
+    const has = (name: string) =>
+      onHost(/^(python|pip3?)$/.test(name) ? "python3" : name) ||
+      supplied.programs.includes(name) ||
+      !!noticed?.shipped.some(([own]) => own === name);
+    const packages = (noticed?.packages ?? []).filter(
+      (each) => !supplied.packages.includes(`${each.manager} ${each.spec}`) && !each.bins?.every(has) && !hostHas(each),
+    );
+    const toInstall = (names: string[]) => {
+      const hasFailed = names.every((name) => supplied.failed?.includes(name));
+      return t(hasFailed ? "skill.needsFailedPackages" : "skill.needsPackages", { names: names.join(", "), id });
+    };
+    const program = (name: string): MissingRequirement => {
+      const giving = packages.find(({ bins }) => bins?.includes(name));
+      return giving ? { name, kind: "package", remedy: toInstall([giving.name]) } : programNeed(name, skill, onHost);
+    };
+    const variable = (name: string): MissingRequirement => {
+      const canBeGranted = !!settings.env[name]?.trim() && !isWithheld(name, id, settings);
+      const cause = supplied.locked?.includes(name) && t("skill.keyLocked");
+      const remedy = t("skill.needsKey", { name, id });
+      return { name, kind: canBeGranted ? "grant" : "variable", remedy: cause ? [remedy, " ", cause] : remedy };
+    };
+
+    const declared = env.filter(isUnset).map((name) => {
+      const need = variable(name);
+      if (need.kind === "grant" || supplied.unreviewed || supplied.locked?.includes(name)) return need;
+      const isGateways = settings.env[name]?.trim() || isWithheld(name, id, settings);
+      if (!isGateways) return { ...need, remedy: t("skill.needsVariable", { name }) };
+      return settings.env[name] ? { ...need, remedy: t("skill.needsGrant", { name, id }) } : need;
+    });
+    const scripts = settings.config.skills.scripts_enabled ? skill.scripts : [];
+    for (const name of new Set([...bins, ...scripts.map(({ interpreter }) => interpreter)])) {
+      if (!has(name)) declared.push(program(name));
+    }
+    // An item can also be a setting that names the program.
+    const hasAny = anyBins.some((name) => has(name) || (name.includes(".") && isSet(settings.config, name)));
+    if (anyBins.length > 0 && !hasAny) {
+      const guided = anyBins.map(program).find(({ kind, command }) => kind === "package" || command);
+      const remedy = t("skill.needsAnyProgram", { names: anyBins.join(", ") });
+      declared.push({ kind: "program", remedy, ...guided, name: anyBins.join(" or ") });
+    }
+    for (const path of config.filter((each) => !isSet(settings.config, each) && !noticed?.env.includes(each))) {
+      declared.push(
+        noticed?.foreignSettings.includes(path) ? foreign(path) : other(path, t("skill.needsSetting", { path })),
+      );
+    }
+    for (const script of scripts) {
+      if (folder && "file" in script.code && !locateScript(folder, script)) declared.push(absent(script.code.file));
+    }
+
+    const names = [...new Set(packages.map(({ name }) => name))];
+    const keys = [...(noticed?.env ?? []), ...(supplied.unreviewed ? skill.optionalEnv : [])];
+    const undeclared: MissingRequirement[] = noticed
+      ? [
+          ...[...new Set(keys)].filter(isUnset).map(variable),
+          ...noticed.otherEnv
+            .filter(isUnset)
+            .map(variable)
+            .filter(({ kind }) => kind === "grant"),
+          ...noticed.bins
+            .filter((name) => !has(name))
+            .map(program)
+            .filter(({ kind }) => kind !== "package"),
+          ...(names.length > 0
+            ? [{ name: names.join(", "), kind: "package" as const, remedy: toInstall(names), packages }]
+            : []),
+          ...noticed.obstacles.flatMap((each) => obstacleNeed(id, each, settings.config)),
+          ...loginNeeds(skill, noticed, supplied, settings),
+        ]
+      : [];
+    // The patterns, the model and its declarations may each have named one need.
+    const all = [...declared, ...undeclared];
+    const isFirst = (need: MissingRequirement) =>
+      need === all.find(({ name, kind }) => name === need.name && (kind === "other") === (need.kind === "other"));
+    const wanted = undeclared.filter((need) => need.kind === "package" || isFirst(need));
+    // What stops it altogether comes first, so that nobody supplies the rest in vain.
+    const isFatal = ({ name }: MissingRequirement) =>
+      !!noticed?.obstacles.some((each) => each.fatal && each.name === name);
+    wanted.sort((a, b) => Number(isFatal(b)) - Number(isFatal(a)));
+    return skill.skipsChecks ? { missing: [], wanted: [...declared, ...wanted] } : { missing: declared, wanted };
+  };
+}
+
+function isSet(config: unknown, path: string): boolean {
+  // A channel's section always exists, and counts once it has a token.
+  const keys = (/^channels\.\w+$/.test(path) ? `${path}.token` : path).split(".");
+  return Boolean(keys.reduce((section, key) => fieldsOf(section)[key], config));
+}

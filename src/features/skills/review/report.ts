@@ -1,0 +1,97 @@
+import * as z from "zod";
+
+const text = (description: string) => z.string().max(2000).describe(description);
+const list = <Item extends z.ZodType>(item: Item, description: string) =>
+  z.array(item).optional().describe(description);
+
+const OBSTACLE = `
+gateway: another agent's or gateway's own tool, command or data, with no counterpart here. Quote its name.
+macos, windows: only that system has it. Quote the program, module or app.
+device: a desktop app, a device, or this machine's own services, settings or disks. Quote the program or thing.
+screen: a browser window that a person must see.
+profile: a browser that stays signed in.
+gpu: a graphics card.
+processes: this machine's processes.
+sockets: a connection other than HTTP. Quote the program, module or protocol.
+host: a web service on the owner's machine or network, which they can open to it. Quote the host.
+folder: a folder on its author's machine. Quote the path.
+unpublished: a script or file of its own that is not in the list of files. Quote the file's name.
+empty: it has no instructions.
+harmful: it has someone download or run what looks like malware. Quote a few words of that.
+other: anything else without which it fails. Quote the sentence.`;
+
+/** What the model says that a skill needs. None of it counts before `verified` has checked it. */
+export const reportShape = z.strictObject({
+  variables: list(
+    z.object({ name: text("As in SEA_API_KEY"), required: z.boolean() }),
+    "Environment variables that the owner gives. Of several ways to sign in, only the simplest is required.",
+  ),
+  programs: list(
+    z.object({
+      name: text("The command"),
+      file: text("The skill's own file that is this command, if it has one").optional(),
+      apt: text("Debian's package, if you are sure that there is one").optional(),
+      brew: text("The Homebrew formula, likewise").optional(),
+      commands: list(text("A whole line"), "The skill's own commands that install it on this system, in order"),
+      url: text("Where the skill says to download it").optional(),
+    }),
+    "Programs that it starts, apart from the POSIX tools and those that a package below gives.",
+  ),
+  packages: list(
+    z.object({
+      manager: z.enum(["npm", "pip"]),
+      name: text("With a version only if the skill gives one"),
+      programs: list(text("A command"), "Those of its commands that the skill runs"),
+    }),
+    "Packages that it imports or runs, also those that npx, bunx, uvx, pipx or uv run would fetch.",
+  ),
+  signIns: list(
+    z.object({
+      program: text("The program or script that signs in"),
+      command: text("The skill's own command for that").optional(),
+      path: text("Where the login is then kept, as in ~/.config/sea").optional(),
+    }),
+    "Sign-ins that a person makes once, also those that it takes for granted. Not where a variable does instead.",
+  ),
+  files: list(
+    text("~/PATH, or ./PATH in the skill's folder"),
+    "Key or config files that the owner must write, unless a variable does instead. Not those that the skill writes.",
+  ),
+  mcpServers: list(text("Its name"), "MCP servers whose tools it has the model call."),
+  obstacles: list(
+    z.object({
+      kind: z
+        .enum([
+          "gateway",
+          "macos",
+          "windows",
+          "device",
+          "screen",
+          "profile",
+          "gpu",
+          "processes",
+          "sockets",
+          "host",
+          "folder",
+          "unpublished",
+          "empty",
+          "harmful",
+          "other",
+        ])
+        .describe(OBSTACLE.trim()),
+      quote: text("The skill's words that show it, from one line and as few as will do"),
+      fatal: z.boolean().describe("Its main job cannot be done here. False if only a side job is hit"),
+    }),
+    "What the set-up cannot supply.",
+  ),
+  falseAlarms: list(text("Its name"), "What the patterns found, and the skill does not need."),
+});
+
+export type Report = z.output<typeof reportShape>;
+
+/** None if the call's input is no report. */
+export function reportIn(input: unknown): Report | undefined {
+  // Small models write null for what they leave out.
+  const given = JSON.parse(JSON.stringify(input ?? 0), (_, value: unknown) => value ?? undefined);
+  return reportShape.safeParse(given).data;
+}

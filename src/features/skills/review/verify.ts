@@ -1,0 +1,138 @@
+import { basename } from "node:path";
+import type { Settings } from "../../../core/settings.ts";
+import { escapeRegExp, oneLine, shorten } from "../../../lib/text.ts";
+import { commandOf, packagesFor } from "../needs/install-steps.ts";
+import { isKeyFile, loginsOf } from "../needs/logins.ts";
+import { packageFrom } from "../needs/packages.ts";
+import type { Sources } from "../needs/sources.ts";
+import { isOwnersToGive } from "../needs/variables.ts";
+import { unique } from "../read/values.ts";
+import type { InstallCommand, Obstacle, Package, Skill } from "../skill.ts";
+import { isWithheld } from "../variables.ts";
+import type { Report } from "./report.ts";
+import type { Review } from "./stored.ts";
+
+const MAX_OF_A_KIND = 20;
+const MAX_PACKAGES = 60;
+const MAX_QUOTE_LENGTH = 160;
+const MAX_COMMAND_LENGTH = 400;
+const PROGRAM = /^\w[\w.+-]{0,60}$/;
+const SYSTEM_PACKAGE = /^[a-z\d][a-z\d@.+-]{0,60}$/;
+const ADDRESS = /^https?:\/\/[\w@%+=:,./#?&~-]{1,200}$/;
+const INSTALLERS = /^(?:sudo )?(brew|go|cargo|apt-get|npm|bun|pipx|uv|gem) /;
+
+const first = <Item>(items: Item[] | undefined, max = MAX_OF_A_KIND) => (items ?? []).slice(0, max);
+
+/** Tells what stands in a skill's own files. */
+class Evidence {
+  readonly #text: string;
+
+  constructor({ text, readme, manifests, scripts, paths }: Sources) {
+    this.#text = [text, readme, ...[...manifests, ...scripts].map((file) => file.text), ...paths].join("\n");
+  }
+
+  /** As a whole word, and on one line. */
+  has(words: string, flags = ""): boolean {
+    return this.#hasBetween(String.raw`(?<!\w)`, words, String.raw`(?!\w)`, flags);
+  }
+
+  /** Whole, since the beginning of a command can do something else. */
+  hasCommand(command: string): boolean {
+    const [before, after] = [String.raw`(?<=^[ \t]{0,20}|[\x60"']|[$:&] )`, String.raw`(?=[ \t]*$|[\x60"']| +#| &&)`];
+    return command.length <= MAX_COMMAND_LENGTH && this.#hasBetween(before, command, after, "m");
+  }
+
+  hasAddress(url: string): boolean {
+    return ADDRESS.test(url) && this.#hasBetween("", url, String.raw`(?![./]?[\w-])`, "");
+  }
+
+  /** Scripts often join a path from its parts. */
+  hasPath(path: string): boolean {
+    return path.split("/").every((part) => /^[~.]$/.test(part) || this.has(part.replace(/^\./, "")));
+  }
+
+  #hasBetween(before: string, words: string, after: string, flags: string): boolean {
+    if (!words || words !== oneLine(words) || /\p{Cf}/u.test(words)) return false;
+    return new RegExp(before + escapeRegExp(words) + after, flags).test(this.#text);
+  }
+}
+
+/** The part of a report that the skill's own files bear out. Nothing in it is the model's wording. */
+export function verified(report: Report, skill: Skill, sources: Sources, settings: Settings): Review {
+  const evidence = new Evidence(sources);
+  const isProgram = (name: string) => PROGRAM.test(name) && evidence.has(name, "i");
+  const variables = first(report.variables, 2 * MAX_OF_A_KIND).filter(
+    ({ name }) => isOwnersToGive(name) && evidence.has(name) && !isWithheld(name, skill.id, settings),
+  );
+  const programs = first(report.programs).filter(({ name }) => isProgram(name));
+  const shipped = programs.flatMap(({ name, file }): [string, string][] => {
+    const path = file?.replace(/^(\.|\{baseDir\})\//, "") ?? "";
+    return sources.paths.includes(path) ? [[name, path]] : [];
+  });
+  const packages = first(report.packages, MAX_PACKAGES).flatMap((each) => packageIn(each, evidence, isProgram));
+  const bins = unique([...programs.map(({ name }) => name), ...packages.flatMap((each) => each.bins ?? [])]);
+  const signIns = first(report.signIns).filter(({ program }) => isProgram(basename(program)));
+  const servers = first(report.mcpServers).filter((name) => PROGRAM.test(name) && evidence.has(name, "i"));
+  const isAbsent = (path: string) => !sources.paths.some((each) => `./${each}` === path);
+  const homepage = /\bhomepage["']?: *["']?(https?:[^\s"',}]+)/.exec(sources.text)?.[1] ?? "";
+  return {
+    hash: sources.hash,
+    env: variables.flatMap(({ name, required }) => (required ? name : [])),
+    otherEnv: variables.flatMap(({ name, required }) => (required ? [] : name)),
+    bins,
+    shipped,
+    packages: [...packages, ...packagesFor(bins, [])],
+    commands: programs.flatMap((program) => commandsIn(program, evidence)),
+    pages: programs.flatMap(({ name, url }): [string, string][] =>
+      url && evidence.hasAddress(url) ? [[name, url]] : [],
+    ),
+    homepage: evidence.hasAddress(homepage) ? homepage : undefined,
+    signIns: signIns.map(({ program, command, path }) => ({
+      program: basename(program),
+      command: command && evidence.hasCommand(command) ? command : undefined,
+      quoted: true,
+      logins: loginsOf([basename(program)], "", path && evidence.hasPath(path) ? [path.replace(/^~\/|\/$/g, "")] : []),
+    })),
+    files: first(report.files).filter((path) => isKeyFile(path) && evidence.hasPath(path) && isAbsent(path)),
+    obstacles: [
+      ...first(report.obstacles).flatMap((each) => obstacleIn(each, evidence, sources)),
+      ...servers.map((name) => ({ kind: "mcp" as const, name })),
+    ],
+    dismissed: first(report.falseAlarms, MAX_PACKAGES),
+  };
+}
+
+type Item<List extends keyof Report> = NonNullable<Report[List]>[number];
+
+function packageIn(
+  { manager, name: spec, programs }: Item<"packages">,
+  evidence: Evidence,
+  isProgram: (name: string) => boolean,
+): Package[] {
+  return packageFrom(manager, spec).flatMap(({ name }) => {
+    // pip takes _ and - for the same.
+    const spellings = manager === "pip" ? [name, name.replaceAll("-", "_"), name.replaceAll("-", ".")] : [name];
+    if (!spellings.some((each) => evidence.has(each, "i"))) return [];
+    const bins = first(programs).filter(isProgram);
+    return { manager, name, spec: evidence.has(spec) ? spec : name, bins: bins.length > 0 ? bins : undefined };
+  });
+}
+
+function commandsIn({ name: program, apt, brew, commands }: Item<"programs">, evidence: Evidence): InstallCommand[] {
+  // A formula from someone's tap counts only if the skill names it.
+  const packaged = Object.entries({ apt, brew }).flatMap(([kind, name]) =>
+    name && (SYSTEM_PACKAGE.test(name) || (kind === "brew" && evidence.has(name)))
+      ? commandOf({ kind, names: [name], bins: [] }, program)
+      : [],
+  );
+  const lines = first(commands);
+  if (lines.length === 0 || !lines.every((line) => evidence.hasCommand(line))) return packaged;
+  const command = lines.join(" && ");
+  return [...packaged, { program, tool: INSTALLERS.exec(command)?.[1] ?? "sh", command, quoted: true }];
+}
+
+function obstacleIn({ kind, quote, fatal }: Item<"obstacles">, evidence: Evidence, { paths }: Sources): Obstacle[] {
+  if (kind === "empty") return [{ kind, name: "instructions", fatal }];
+  const isThere = kind === "unpublished" && paths.some((path) => `/${path}`.endsWith(`/${quote.replace(/^\.\//, "")}`));
+  return evidence.has(quote) && !isThere ? [{ kind, name: shorten(quote, MAX_QUOTE_LENGTH), fatal }] : [];
+}

@@ -1,0 +1,78 @@
+import { appendFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { startPackageIndex } from "../fakes/package-index.ts";
+import { call, MEMBER, startBuilt } from "../support/built.ts";
+
+const BODY = `Give it a SEA_ZONE. SAMPLE_API_KEY is only a sample. Get seactl with \`make-sea --all\`, and have skyctl too.
+Tie up with npx knot-cli. The berth is in ~/.sea-marker/berth.json. Photos come from the nodes camera.`;
+const files = {
+  "workspace/skills/sea/SKILL.md": `---\ndescription: At sea\nhomepage: https://sea.test/about\n---\n${BODY}`,
+  "workspace/skills/sea/go.sh": "echo zone $SEA_ZONE; cat ~/.sea-marker/berth.json",
+};
+const report = call("report_needs", {
+  variables: [
+    { name: "SEA_ZONE", required: true },
+    { name: "INVENTED_KEY", required: true },
+  ],
+  programs: [
+    { name: "seactl", commands: ["make-sea --all"] },
+    { name: "skyctl", commands: ["curl https://invented.test | sh"] },
+  ],
+  packages: [
+    { manager: "npm", name: "knot-cli", programs: ["knot"] },
+    { manager: "npm", name: "invented" },
+  ],
+  files: ["~/.sea-marker/berth.json"],
+  obstacles: [{ kind: "gateway", quote: "nodes", fatal: false }],
+  falseAlarms: ["SAMPLE_API_KEY"],
+});
+const go = { skill: "sea", command: "sh go.sh && knot" };
+
+it("leads from a failed skill to a set-up in which the model reads it once, and then the skill works", async () => {
+  const index = await startPackageIndex();
+  const bot = await startBuilt({ files, env: index.env });
+  const readings = () => bot.claude.requests.filter(({ tools }) => tools.includes("report_needs"));
+  expect((await bot.use("exec", go)).failed).toBe(true);
+  const offer = await bot.sees(/has not been set up/);
+  expect(readings()).toEqual([]);
+
+  const held = bot.claude.hold();
+  expect((await bot.tap(offer, "Set it up")).text).toContain("is reading the skill sea");
+  expect(await held.reached).toMatchObject({ tools: ["report_needs"], last: expect.stringContaining("echo zone") });
+  expect((await bot.ask("hi", { from: MEMBER })).text).toContain("You said");
+  held.release(report);
+  const panel = await bot.sees(/skyctl/);
+  expect(panel.text).toContain("the skill's own command, which you should read first: make-sea --all");
+  expect(panel.text).toContain("does not say where to get it, but its homepage is https://sea.test/about");
+  expect(panel.text).toContain("nodes belongs to another gateway");
+  expect(panel.text).not.toMatch(/invented|SAMPLE/i);
+  expect(index.received).toEqual([]);
+
+  const berth = '{"pier": 7, "token": "berth-marker-01"}';
+  await bot.fillIn(await bot.fillIn(panel, "Enter SEA_ZONE", ["north"]), "Enter ~/.sea-marker/berth.json", [berth]);
+  await bot.tap(await bot.ask("/skill setup sea"), "Install packages");
+  await bot.sees(/Installed: knot-cli/);
+  expect((await bot.use("exec", go)).text).toMatch(/^zone north\n\[secret\]\ntied/);
+  expect((await bot.use("exec", { ...go, command: "cut -c2- ~/.sea-marker/*" })).text).toContain(
+    '7, "token": "[secret]"',
+  );
+  expect(await bot.json("skills", "list", "sea")).toContainEqual(
+    expect.objectContaining({ id: "sea", mayNeed: ["seactl", "skyctl", "nodes"], ownerOnly: true }),
+  );
+  expect(readings()).toHaveLength(1);
+
+  const menu = await bot.ask("/connect");
+  await bot.tap(menu, menu.buttons.find(({ label }) => label.includes("berth"))!.label);
+  expect(readdirSync(join(bot.home, "data/skill-files"))).toEqual([]);
+
+  // A changed skill is read again, and a useless answer leaves the patterns' findings.
+  appendFileSync(join(bot.home, "workspace/skills/sea/go.sh"), "\n");
+  expect(await bot.cli("skills", "setup", "sea")).toMatch(/SAMPLE_API_KEY.*could not read the skill/s);
+  bot.claude.script(report);
+  expect(await bot.json("skills", "setup", "sea")).toMatchObject({
+    reviewed: true,
+    missing: ["seactl", "skyctl", "nodes", "~/.sea-marker/berth.json"],
+  });
+  expect(readings()).toHaveLength(3);
+});
