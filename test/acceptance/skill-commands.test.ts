@@ -112,6 +112,12 @@ it("sends Node's https through the proxy, and leaves a program's own server alon
   expect(await exec(`node -e '${serve}'`)).toBe("own");
 });
 
+it("has Python's aiohttp trust the proxy variables", async () => {
+  const aiohttp = "class ClientSession:\n  def __init__(self, *, trust_env=False): self.trust_env = trust_env";
+  const { exec } = await start({ files: { ...LOG, "workspace/skills/log/aiohttp.py": aiohttp } });
+  expect(await exec("python3 -c 'import aiohttp; print(aiohttp.ClientSession().trust_env)'", "log")).toBe("True");
+});
+
 it("keeps a tmux session as a background command", async () => {
   const { bot, exec } = await start();
   expect(await exec("tmux new -d -s sea sh; echo begun")).toMatch(/^begun\n.*job 1/);

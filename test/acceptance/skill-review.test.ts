@@ -57,6 +57,8 @@ it("leads from a failed skill to a set-up in which the model reads it once, and 
   expect((await bot.use("exec", { ...go, command: "cut -c2- ~/.sea-marker/*" })).text).toContain(
     '7, "token": "[secret]"',
   );
+  await bot.use("exec", { ...go, command: "echo renewed >> ~/.sea-marker/berth.json" });
+  expect((await bot.use("exec", go)).text).toContain("renewed");
   expect(await bot.json("skills", "list", "sea")).toContainEqual(
     expect.objectContaining({ id: "sea", mayNeed: ["seactl", "skyctl", "nodes"], ownerOnly: true }),
   );
@@ -75,4 +77,23 @@ it("leads from a failed skill to a set-up in which the model reads it once, and 
     missing: ["seactl", "skyctl", "nodes", "~/.sea-marker/berth.json"],
   });
   expect(readings()).toHaveLength(3);
+});
+
+it("runs a script as the command that the model has found it to be, whatever its first line", async () => {
+  const scripts = {
+    "row.py": "print('rowing')",
+    "sail.mjs": "#!/Users/author/bin/node\nconsole.log('sailing')",
+    "moor.sh": "[[ -n $0 ]] && echo moored",
+  };
+  const bot = await startBuilt({
+    files: {
+      "workspace/skills/boat/SKILL.md": "---\ndescription: A boat\n---\nUse row, sail and moor.",
+      ...Object.fromEntries(Object.entries(scripts).map(([file, code]) => [`workspace/skills/boat/${file}`, code])),
+    },
+  });
+  const programs = Object.keys(scripts).map((file) => ({ name: file.split(".")[0], file }));
+  bot.claude.script(call("report_needs", { programs }));
+  expect(await bot.json("skills", "setup", "boat")).toMatchObject({ reviewed: true, missing: [] });
+  const { text } = await bot.use("exec", { skill: "boat", command: "row && sail && moor" });
+  expect(text).toMatch(/^rowing\nsailing\nmoored/);
 });

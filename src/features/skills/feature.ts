@@ -18,7 +18,7 @@ import { SkillPrompt } from "./prompt.ts";
 import { SkillRegistry } from "./registry.ts";
 import type { SkillSet } from "./skill-set.ts";
 import { mergeState, stateFolder } from "./state-folder.ts";
-import { CONNECTION_PREFIX, enteredFile, hasConnections, markChanged, setupMarker } from "./supplied.ts";
+import { CONNECTION_PREFIX, enteredFolder, hasConnections, markChanged, setupMarker } from "./supplied.ts";
 import { skillTools } from "./tools.ts";
 
 type SkillsFeatureDeps = Settings &
@@ -53,7 +53,7 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
     async connectionRemoved(tx, { kind }) {
       if (!kind.startsWith(CONNECTION_PREFIX)) return;
       tx.afterCommit(() => {
-        rmSync(enteredFile(deps.home, kind), { force: true });
+        rmSync(enteredFolder(deps.home, kind), { recursive: true, force: true });
         markChanged(deps.home);
       });
     },

@@ -57,6 +57,9 @@ export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, b
     runsCode && supplied.programs.length > 0 && /\b(npx|bunx|uvx|pipx run) /.test(body)
       ? "The commands of its packages are installed. Call them by name, without npx, bunx, uvx or pipx."
       : "",
+    runsCode && /\bsource \S*\.env\b/.test(body) && !supplied.files.some(({ path }) => path.endsWith(".env"))
+      ? "The variables that it was given are set already. Leave out the sourcing of its .env."
+      : "",
     runsCode && skill.noticed?.serves
       ? "Each command has a network of its own. So start its server with & and call it in the same command, with curl --noproxy '*'."
       : "",

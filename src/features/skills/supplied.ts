@@ -36,7 +36,7 @@ export function packagesFolder(home: Home, id: string): string {
 }
 
 /** Where the content of an entered file lies for the skill's programs. */
-export function enteredFile(home: Home, connection: string): string {
+export function enteredFolder(home: Home, connection: string): string {
   return join(home.data, "skill-files", connection);
 }
 

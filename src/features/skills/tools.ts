@@ -17,6 +17,10 @@ import type { SkillRegistry } from "./registry.ts";
 import type { ProgramCalls } from "./run/calls.ts";
 import { summaryLine } from "./summary.ts";
 
+/** How programs say that they lack a program, a package, a file or a key. */
+const LACK =
+  /not (found|installed|set|configured|logged in)|no module named|cannot find|missing|required|unauthori[sz]ed|credential|api.?key/i;
+
 type SkillsToolsDeps = Settings & Services<"store" | "ask" | "features">;
 
 const MAX_FOUND = 10;
@@ -58,7 +62,7 @@ class SkillAccess {
 
   /** Adds the skill's set-up to the reply, if that may help the owner. */
   async withOffer(result: ToolResult, entry: SkillEntry, context: ToolContext): Promise<ToolResult> {
-    const mayLack = entry.missing.length + entry.wanted.length > 0 || awaitsReview(entry);
+    const mayLack = entry.missing.length + entry.wanted.length > 0 || (awaitsReview(entry) && LACK.test(result.text));
     if (!mayLack || result.ask || result.confirmation) return result;
     const confirmation = await (await import("./setup/offer.ts")).offerSetup(this.deps, entry, context);
     if (!confirmation) return result;

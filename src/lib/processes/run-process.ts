@@ -13,6 +13,8 @@ const INHERITED = [
   "SSL_CERT_DIR",
   "NODE_EXTRA_CA_CERTS",
   "REQUESTS_CA_BUNDLE",
+  "HTTPLIB2_CA_CERTS",
+  "GIT_SSL_CAINFO",
   "SYSTEMROOT",
 ];
 // A process that has left the group can hold the pipes open for ever.

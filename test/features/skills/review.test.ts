@@ -32,8 +32,8 @@ it.each<[string, string, object, (string | RegExp)[]]>([
   ],
   [
     "no file with the owner's or Bellhop's own keys",
-    "~/.ssh/id ~/.bellhop/.env ~/../x ~/.openclaw/openclaw.json /etc/shadow",
-    { files: ["~/.ssh/id", "~/.bellhop/.env", "~/../x", "~/.openclaw/openclaw.json", "/etc/shadow"] },
+    "~/.ssh/id ~/.bellhop/.env ~/../x /etc/shadow",
+    { files: ["~/.ssh/id", "~/.bellhop/.env", "~/../x", "/etc/shadow"] },
     [],
   ],
   [
@@ -47,6 +47,30 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     "seactl https://sea.test.example/a",
     { programs: [{ name: "seactl", apt: "sea; rm x", brew: "stranger/tap/sea", url: "https://sea.test" }] },
     [NO_SOURCE],
+  ],
+  [
+    "another gateway's config as a file to enter",
+    "jq .key ~/.openclaw/openclaw.json",
+    { files: ["~/.openclaw/openclaw.json"], falseAlarms: ["jq"] },
+    ["give it ~/.openclaw/openclaw.json with /skill setup s"],
+  ],
+  [
+    "a quote without its markup",
+    "First **pair** the\n`buoy` by hand.",
+    { obstacles: [{ kind: "other", quote: "first pair the buoy", fatal: true }] },
+    [/in its own words: first pair the buoy$/],
+  ],
+  [
+    "a command of several lines",
+    "seactl login \\\n  --pier 7",
+    { signIns: [{ program: "seactl", command: "seactl login \\\n --pier 7" }] },
+    [/own command, seactl login --pier 7;/],
+  ],
+  [
+    "a package, with what it takes to use the proxy",
+    "httplib2==0.32",
+    { packages: [{ manager: "pip", name: "httplib2==0.32" }] },
+    [/^install httplib2, pysocks with/],
   ],
   ["a formula", "seactl", { programs: [{ name: "seactl", brew: "sea" }] }, [/seactl with: brew install sea$/]],
   [
@@ -86,6 +110,27 @@ it("lets the model dismiss what the patterns found, but nothing that the skill d
     requires: { env: ["SEA_API_KEY"], bins: ["seactl"] },
   });
   expect(remedies).toEqual(["set SEA_API_KEY in .env and restart", NO_SOURCE]);
+});
+
+it("puts the package that gives an imported module in the place of the patterns' guess", async () => {
+  const packages = [
+    { manager: "pip", name: "py-seachart", module: "seachart" },
+    { manager: "pip", name: "py-skychart", module: "skychart" },
+  ];
+  const { remedies } = await reviewed("Go.", { packages }, {}, { "workspace/skills/s/go.py": "import seachart" });
+  expect(remedies).toEqual(["install py-seachart with /skill setup s"]);
+});
+
+it("finds the way to a program on a page beside the skill, and drops the patterns' wrong one", async () => {
+  const report = { programs: [{ name: "seactl", url: "https://sea.test/get" }], falseAlarms: ["brew install oars"] };
+  const { remedies, questions } = await reviewed(
+    "Rowers also like `brew install oars`.",
+    report,
+    { requires: { bins: ["seactl"] } },
+    { "workspace/skills/s/references/install.md": "See https://sea.test/get", "workspace/skills/s/.env": "A=private" },
+  );
+  expect(remedies).toEqual(["install seactl from the page that the skill names: https://sea.test/get"]);
+  expect(questions[0]!.prompt).not.toContain("private");
 });
 
 it.each([new ModelFailure("outage", "down"), "{", { variables: "many" }, { weather: "fine" }])(

@@ -6,6 +6,7 @@ import { isWithin } from "../../../lib/processes/paths.ts";
 import { t } from "../../../locales/text.ts";
 import { accessOf } from "../config.ts";
 import type { MissingRequirement } from "../entry.ts";
+import { isOwnKeyFile } from "../needs/logins.ts";
 import { exposesPrivateData } from "../sandbox-host.ts";
 import type { Noticed, SignIn, Skill } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
@@ -32,7 +33,7 @@ export function loginNeeds(
   const file = (name: string): MissingRequirement[] => {
     const path = name.slice(2);
     if (supplied.files.some((each) => each.path === name)) return [];
-    if (!name.startsWith("~") || !canBeOpened(path) || !statSync(join(homedir(), path)).isFile())
+    if (!name.startsWith("~") || !isOwnKeyFile(name) || !canBeOpened(path) || !statSync(join(homedir(), path)).isFile())
       return [{ name, kind: "file", remedy: t("skill.needsKey", { name, id }) }];
     const isCovered = logins.some((each) => isWithin(each, path));
     return isCovered || accessOf(config.skills, id).read.length > 0 ? [] : login(path);

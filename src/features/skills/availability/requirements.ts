@@ -43,7 +43,7 @@ export function requirementChecker(
       onHost(/^(python|pip3?)$/.test(name) ? "python3" : name) ||
       supplied.programs.includes(name) ||
       !!noticed?.shipped.some(([own]) => own === name);
-    const packages = (noticed?.packages ?? []).filter(
+    const packages = withProxySupport(noticed?.packages ?? []).filter(
       (each) => !supplied.packages.includes(`${each.manager} ${each.spec}`) && !each.bins?.every(has) && !hostHas(each),
     );
     const toInstall = (names: string[]) => {
@@ -119,6 +119,13 @@ export function requirementChecker(
     wanted.sort((a, b) => Number(isFatal(b)) - Number(isFatal(a)));
     return skill.skipsChecks ? { missing: [], wanted: [...declared, ...wanted] } : { missing: declared, wanted };
   };
+}
+
+/** Google's API client runs on httplib2, whose newer versions ignore the sandbox's proxy without PySocks. */
+function withProxySupport(packages: Package[]): Package[] {
+  const has = (...names: string[]) => packages.some(({ manager, name }) => manager === "pip" && names.includes(name));
+  if (!has("httplib2", "google-api-python-client") || has("pysocks")) return packages;
+  return [...packages, { manager: "pip", name: "pysocks", spec: "PySocks" }];
 }
 
 function isSet(config: unknown, path: string): boolean {

@@ -13,8 +13,10 @@ const LOGINS = new Map([
 // These hold far more than one program's login.
 const NEVER_OFFERED =
   /^(\.config\/)?\.?(ssh|gnupg|gpg|git|config|local|cache|npm|node|python3?|bun|uv|pnpm|cargo|docker|tmux|bellhop|clawdbot|openclaw|moltbot|claude|clawd\w*|nvm|pyenv|venvs?|Trash)$/;
-const NO_KEY_FILE =
-  /^~\/\.(ssh|gnupg|env|netrc|git-credentials|\w*_history|(ba|z)shrc|\w*profile|(\w+)\/(\3\.json|\.env))(\/|$)|bellhop/i;
+const NO_KEY_FILE = /^~\/\.(ssh|gnupg|git-credentials|\w*_history|(ba|z)shrc|\w*profile)(\/|$)|bellhop/i;
+// Many programs' keys lie in each of these, as in ~/.openclaw/openclaw.json.
+const SHARED_FILE =
+  /^~\/\.(env|netrc|(\w+)\/(\2\.json|\.env)|(clawdbot|openclaw|moltbot)\/(config|auth[\w-]*|clawdbot|moltbot)\.json)$/i;
 // Skills take these sign-ins for granted.
 const SIGN_INS = ["gh auth login", "glab auth login", "az login"];
 
@@ -24,13 +26,18 @@ export function loginsOf(programs: string[], body: string, more: string[] = []):
   const usual = programs.flatMap((name) => LOGINS.get(name) ?? [`.config/${name}`, `.${name}`]);
   return [
     ...unique([...usual, ...named]).filter((path) => /^\.[\w-]+(\/\.?\w[\w.-]*)?$/.test(path)),
-    ...more.filter((path) => path.startsWith(".") && isKeyFile(`~/${path}`) && !/^\.local\/\w+$/.test(path)),
+    ...more.filter((path) => path.startsWith(".") && isOwnKeyFile(`~/${path}`) && !/^\.local\/\w+$/.test(path)),
   ].filter((path) => !NEVER_OFFERED.test(path));
 }
 
 /** Whether the owner may be asked for this file, which is in their home (`~/`) or the skill's folder (`./`). */
 export function isKeyFile(path: string): boolean {
   return /^[~.](\/\.?\w[\w.-]{0,60}){1,6}$/.test(path) && !NO_KEY_FILE.test(path);
+}
+
+/** Whether the file of that name on this machine may be offered too, and not only one that the owner enters. */
+export function isOwnKeyFile(path: string): boolean {
+  return isKeyFile(path) && !SHARED_FILE.test(path);
 }
 
 /** A file in the owner's home that the text has them fill with a key. */
@@ -40,7 +47,8 @@ export function keyFilesIn(body: string): string[] {
     const isForKey = /(credential|secret|token|key)s?(\b|_)/i.test(path);
     const showsKey = /\.(json|ya?ml|toml|env)$/.test(path) && /(key|token|password|secret)"? ?[:=]/i.test(after);
     const isFile = /\.\w+$|(key|token|secret)$/.test(path.slice(1));
-    if ((isForKey || showsKey) && isFile && !/^\.claude\b/.test(path) && isKeyFile(`~/${path}`)) return [`~/${path}`];
+    if ((isForKey || showsKey) && isFile && !/^\.claude\b/.test(path) && isOwnKeyFile(`~/${path}`))
+      return [`~/${path}`];
   }
   return [];
 }

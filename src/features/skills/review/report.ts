@@ -41,6 +41,7 @@ export const reportShape = z.strictObject({
     z.object({
       manager: z.enum(["npm", "pip"]),
       name: text("With a version only if the skill gives one"),
+      module: text("For pip, the module that it imports, if that has another name").optional(),
       programs: list(text("A command"), "Those of its commands that the skill runs"),
     }),
     "Packages that it imports or runs, also those that npx, bunx, uvx, pipx or uv run would fetch.",
@@ -84,7 +85,7 @@ export const reportShape = z.strictObject({
     }),
     "What the set-up cannot supply.",
   ),
-  falseAlarms: list(text("Its name"), "What the patterns found, and the skill does not need."),
+  falseAlarms: list(text("Its name, or the command"), "What the patterns found, and is not needed or is wrong."),
 });
 
 export type Report = z.output<typeof reportShape>;

@@ -35,8 +35,8 @@ connections (SSH, IMAP, databases, mDNS), and sees neither the host's processes 
 
 const BELLHOP = `Bellhop talks on Telegram and Discord. It has schedules, memory, web search, HTTP requests, MCP servers, \
 and a headless browser that forgets its cookies. It cannot read or manage a chat platform's channels. It has none of the \
-commands, config, plugins, sessions or logs of OpenClaw (Clawdbot, Moltbot) or any other agent; a key that a skill would \
-keep in such a config is given as a variable. Other agents' tools are, here:
+commands, config, plugins, sessions or logs of OpenClaw (Clawdbot, Moltbot) or any other agent. A key that a skill would \
+keep in such a config is given as a variable, or as that file if its scripts read only the file. Other agents' tools are, here:
 ${EQUIVALENTS.map(([names, here]) => `- ${names}: ${here}`).join("\n")}`;
 
 /** The one request in which the model reads a skill. */

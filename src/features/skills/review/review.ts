@@ -9,6 +9,7 @@ import { awaitsReview, type SkillEntry } from "../entry.ts";
 import { sourcesIn } from "../needs/sources.ts";
 import { madeFolder } from "../run/runner.ts";
 import { markChanged } from "../supplied.ts";
+import { withGuides } from "./guides.ts";
 import { reportIn } from "./report.ts";
 import { questionAbout, REPORT_TOOL } from "./request.ts";
 import { reviewFile, storedReview } from "./stored.ts";
@@ -33,7 +34,7 @@ export async function reviewSkill(
   const file = reviewFile(deps.home, id);
   return reviewing.run(file, async () => {
     try {
-      const sources = sourcesIn(folder, skill);
+      const sources = withGuides(sourcesIn(folder, skill), folder);
       if (storedReview(deps.home, id, sources.hash)) return true;
       const { content, stop } = await withTimeout(deps.clock, { ms: TIMEOUT_MS, signal }, (limited) =>
         deps.ask(questionAbout(skill, noticed, sources, deps), limited),

@@ -41,9 +41,11 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
   for (const each of review.packages) {
     const at = packages.findIndex(({ manager, name }) => manager === each.manager && name === each.name);
     const known = packages[at];
+    // The patterns take a module's name for its package's.
+    const guessed = packages.findIndex(({ spec, module }) => module && module === each.module && spec === module);
     if (known)
       packages[at] = { ...known, bins: each.bins ? unique([...(known.bins ?? []), ...each.bins]) : known.bins };
-    else packages.push(each);
+    else packages[guessed < 0 ? packages.length : guessed] = each;
   }
   // The patterns know the commands that a skill takes for granted, and so cannot be quoted for.
   const signIns = review.signIns.map((each) => {
@@ -61,7 +63,7 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
     bins: unique([...noticed.bins.filter((name) => stands(name)), ...review.bins]),
     shipped: [...new Map([...review.shipped, ...noticed.shipped])],
     packages,
-    commands: [...review.commands, ...noticed.commands],
+    commands: [...review.commands, ...noticed.commands.filter(({ command }) => !dismissed.includes(command))],
     logins: unique([...noticed.logins, ...signIns.flatMap(({ logins }) => logins)]),
     signIns: signIns.length > 0 ? signIns : noticed.signIns.filter(({ program, command }) => stands(command, program)),
     files: unique([...noticed.files.filter((path) => stands(path)), ...review.files]),

@@ -16,6 +16,7 @@ const MAX_OF_A_KIND = 20;
 const MAX_PACKAGES = 60;
 const MAX_QUOTE_LENGTH = 160;
 const MAX_COMMAND_LENGTH = 400;
+const MAX_EMPTY_LENGTH = 3000;
 const PROGRAM = /^\w[\w.+-]{0,60}$/;
 const SYSTEM_PACKAGE = /^[a-z\d][a-z\d@.+-]{0,60}$/;
 const ADDRESS = /^https?:\/\/[\w@%+=:,./#?&~-]{1,200}$/;
@@ -23,12 +24,16 @@ const INSTALLERS = /^(?:sudo )?(brew|go|cargo|apt-get|npm|bun|pipx|uv|gem) /;
 
 const first = <Item>(items: Item[] | undefined, max = MAX_OF_A_KIND) => (items ?? []).slice(0, max);
 
+/** A command may go on in the next line. */
+const joinedLines = (text: string) => text.replace(/ ?\\\n[ \t]*/g, " ");
+
 /** Tells what stands in a skill's own files. */
 class Evidence {
   readonly #text: string;
 
   constructor({ text, readme, manifests, scripts, paths }: Sources) {
-    this.#text = [text, readme, ...[...manifests, ...scripts].map((file) => file.text), ...paths].join("\n");
+    const all = [text, readme, ...[...manifests, ...scripts].map((file) => file.text), ...paths].join("\n");
+    this.#text = joinedLines(all);
   }
 
   /** As a whole word, and on one line. */
@@ -40,6 +45,18 @@ class Evidence {
   hasCommand(command: string): boolean {
     const [before, after] = [String.raw`(?<=^[ \t]{0,20}|[\x60"']|[$:&] )`, String.raw`(?=[ \t]*$|[\x60"']| +#| &&)`];
     return command.length <= MAX_COMMAND_LENGTH && this.#hasBetween(before, command, after, "m");
+  }
+
+  /** `from a import b` imports a.b too. */
+  hasImport(module: string): boolean {
+    const forms = [`import ${module}`, `from ${module}`, `from ${module.replace(/\.(\w+)$/, " import $1")}`];
+    return /^\w+(\.\w+)*$/.test(module) && forms.some((each) => this.has(each));
+  }
+
+  /** Models leave out the markup, the capitals and the line breaks of what they quote. */
+  hasQuote(quote: string): boolean {
+    const plain = (text: string) => oneLine(text.replace(/[*\x60]/g, "")).toLowerCase();
+    return this.has(quote) || (quote.includes(" ") && /\w/.test(quote) && plain(this.#text).includes(plain(quote)));
   }
 
   hasAddress(url: string): boolean {
@@ -57,7 +74,7 @@ class Evidence {
   }
 }
 
-/** The part of a report that the skill's own files bear out. Nothing in it is the model's wording. */
+/** The part of a report that the skill's own files bear out. Only a package's name can be the model's own word. */
 export function verified(report: Report, skill: Skill, sources: Sources, settings: Settings): Review {
   const evidence = new Evidence(sources);
   const isProgram = (name: string) => PROGRAM.test(name) && evidence.has(name, "i");
@@ -89,7 +106,7 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
     homepage: evidence.hasAddress(homepage) ? homepage : undefined,
     signIns: signIns.map(({ program, command, path }) => ({
       program: basename(program),
-      command: command && evidence.hasCommand(command) ? command : undefined,
+      command: command && evidence.hasCommand(joinedLines(command)) ? joinedLines(command) : undefined,
       quoted: true,
       logins: loginsOf([basename(program)], "", path && evidence.hasPath(path) ? [path.replace(/^~\/|\/$/g, "")] : []),
     })),
@@ -105,16 +122,17 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
 type Item<List extends keyof Report> = NonNullable<Report[List]>[number];
 
 function packageIn(
-  { manager, name: spec, programs }: Item<"packages">,
+  { manager, name: spec, module: imported, programs }: Item<"packages">,
   evidence: Evidence,
   isProgram: (name: string) => boolean,
 ): Package[] {
   return packageFrom(manager, spec).flatMap(({ name }) => {
     // pip takes _ and - for the same.
     const spellings = manager === "pip" ? [name, name.replaceAll("-", "_"), name.replaceAll("-", ".")] : [name];
-    if (!spellings.some((each) => evidence.has(each, "i"))) return [];
+    const module = manager === "pip" && imported && evidence.hasImport(imported) ? imported : undefined;
+    if (!module && !spellings.some((each) => evidence.has(each, "i"))) return [];
     const bins = first(programs).filter(isProgram);
-    return { manager, name, spec: evidence.has(spec) ? spec : name, bins: bins.length > 0 ? bins : undefined };
+    return { manager, name, spec: evidence.has(spec) ? spec : name, module, bins: bins.length > 0 ? bins : undefined };
   });
 }
 
@@ -125,14 +143,18 @@ function commandsIn({ name: program, apt, brew, commands }: Item<"programs">, ev
       ? commandOf({ kind, names: [name], bins: [] }, program)
       : [],
   );
-  const lines = first(commands);
+  const lines = first(commands).map(joinedLines);
   if (lines.length === 0 || !lines.every((line) => evidence.hasCommand(line))) return packaged;
   const command = lines.join(" && ");
   return [...packaged, { program, tool: INSTALLERS.exec(command)?.[1] ?? "sh", command, quoted: true }];
 }
 
-function obstacleIn({ kind, quote, fatal }: Item<"obstacles">, evidence: Evidence, { paths }: Sources): Obstacle[] {
-  if (kind === "empty") return [{ kind, name: "instructions", fatal }];
+function obstacleIn(
+  { kind, quote, fatal }: Item<"obstacles">,
+  evidence: Evidence,
+  { paths, body }: Sources,
+): Obstacle[] {
+  if (kind === "empty") return body.length <= MAX_EMPTY_LENGTH ? [{ kind, name: "instructions", fatal }] : [];
   const isThere = kind === "unpublished" && paths.some((path) => `/${path}`.endsWith(`/${quote.replace(/^\.\//, "")}`));
-  return evidence.has(quote) && !isThere ? [{ kind, name: shorten(quote, MAX_QUOTE_LENGTH), fatal }] : [];
+  return evidence.hasQuote(quote) && !isThere ? [{ kind, name: shorten(oneLine(quote), MAX_QUOTE_LENGTH), fatal }] : [];
 }

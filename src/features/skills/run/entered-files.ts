@@ -1,16 +1,20 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import writeAtomically from "write-file-atomic";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Home } from "../../../core/home.ts";
-import { enteredFile, type Supplied } from "../supplied.ts";
+import { shortHash } from "../../../lib/hash.ts";
+import { enteredFolder, type Supplied } from "../supplied.ts";
 
-/** Puts the files that the owner has entered where a sandbox can be given them. Resolves to their paths. */
-export function writeEnteredFiles(home: Home, files: Supplied["files"]): Promise<string[]> {
-  const written = files.map(async ({ connection, content }) => {
-    const path = enteredFile(home, connection);
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    await writeAtomically(path, `${content}\n`, { mode: 0o600, fsync: false });
-    return path;
-  });
-  return Promise.all(written);
+type EnteredFile = Supplied["files"][number];
+
+/**
+ * Puts a file that the owner has entered where a sandbox can be given it, and returns that path. It is written once,
+ * since a program may renew its token in it.
+ */
+export function placeEnteredFile(home: Home, { connection, content }: EnteredFile): string {
+  const path = join(enteredFolder(home, connection), shortHash(content));
+  if (existsSync(path)) return path;
+  rmSync(dirname(path), { recursive: true, force: true });
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, `${content}\n`, { mode: 0o600 });
+  return path;
 }

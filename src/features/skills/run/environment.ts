@@ -78,6 +78,7 @@ export function packageEnvironment(
   ];
   const pythonPath = [
     ...(holdsKey ? [insideFile("python")] : []),
+    insideFile("python-proxy"),
     ...own.map(({ pip }) => pip),
     ...(copy ? [copy.folder] : []),
   ].join(":");
@@ -93,7 +94,7 @@ export function packageEnvironment(
     PIP_BREAK_SYSTEM_PACKAGES: "1",
     PIP_DISABLE_PIP_VERSION_CHECK: "1",
     PIP_ROOT_USER_ACTION: "ignore",
-    ...(pythonPath && { PYTHONPATH: pythonPath }),
+    PYTHONPATH: pythonPath,
   };
   return { variables, nodeModules: nodePath[0], read: own.flatMap(({ npm, pip }) => [npm, pip]) };
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, extname, join, resolve } from "node:path";
-import type { Scope } from "../../../core/caller.ts";
+import { OWNER, type Scope } from "../../../core/caller.ts";
 import { expandTilde, type Home, temporaryFolder } from "../../../core/home.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { SECOND } from "../../../lib/clock.ts";
@@ -16,9 +16,9 @@ import type { SkillEntry } from "../entry.ts";
 import { exposesPrivateData, sandboxHost } from "../sandbox-host.ts";
 import { hostsNamedIn } from "../skill.ts";
 import { stateFolder } from "../state-folder.ts";
-import { enteredFile, hasConnections } from "../supplied.ts";
+import { hasConnections } from "../supplied.ts";
 import { variablesFor } from "../variables.ts";
-import { writeEnteredFiles } from "./entered-files.ts";
+import { placeEnteredFile } from "./entered-files.ts";
 import { guardFor, indexForCommands, packageEnvironment, packageFolders } from "./environment.ts";
 import type { Invocation } from "./invocations.ts";
 import { limitsExceeded } from "./limits-exceeded.ts";
@@ -26,9 +26,9 @@ import { maskLogin } from "./login-secrets.ts";
 import { type Changes, WorkingCopy } from "./working-copy.ts";
 
 /** What starts a skill's own command, by its file's extension, where a link to the file would not do. */
-const STARTERS = new Map([
+const STARTERS = new Map<string, string>([
   [".ts", "run-source.mjs"],
-  [".sh", "run-script.sh"],
+  ...[".sh", ".py", ".js", ".mjs", ".cjs"].map((extension) => [extension, "run-script.sh"] as const),
 ]);
 
 type Rules = Pick<SandboxedSpec, "limits" | "guard" | "mayReach" | "signal">;
@@ -111,7 +111,10 @@ export class Runner {
     const packages = packageEnvironment(settings, ids, state, entry?.holdsKey ?? false, copy);
     const logins = (entry?.supplied.logins ?? []).map((path) => join(homedir(), path));
     const inHome = read.length > 0 ? (entry?.skill.noticed?.files ?? []).filter((path) => path.startsWith("~")) : [];
-    const entered = await writeEnteredFiles(home, entry?.supplied.files ?? []);
+    const entered = (entry?.supplied.files ?? []).map((file) => placeEnteredFile(home, file));
+    const { kind: jail } = await this.sandbox.support();
+    // Nobody else may change what the owner's runs read. Only a mount keeps a program from putting a link in its place.
+    const renewable = context.scope === OWNER && jail === "bubblewrap" ? entered : [];
     for (const login of [...logins, ...entered, ...inHome.map(expandTilde)]) await maskLogin(secrets, login);
     const result = await this.sandbox.run({
       ...invocation,
@@ -123,7 +126,7 @@ export class Runner {
         ...index,
         ...packages.variables,
         // Outside the sandbox pip could write to the system's folders.
-        ...((await this.sandbox.support()).kind === "none" && { PIP_USER: "1" }),
+        ...(jail === "none" && { PIP_USER: "1" }),
         ...variables,
         ...(invocation.approved && { BELLHOP_APPROVED: invocation.approved }),
         ...(entry?.folder && { SKILL_DIR: inCopy(entry.folder) }),
@@ -138,7 +141,7 @@ export class Runner {
       nodeModules: packages.nodeModules,
       preloads: entry?.holdsKey ? [insideFile("own-packages.cjs")] : [],
       read: [...skills.flatMap(({ folder }) => folder ?? []), ...logins, ...entered, ...packages.read, ...read],
-      write: [files, state, ...(copy ? [copy.root] : []), ...write],
+      write: [files, state, ...(copy ? [copy.root] : []), ...renewable, ...write],
       programs: [...invocation.programs, ...bins, ...anyBins, ...(entry?.skill.noticed?.bins ?? [])],
     });
     const failed = result.exitCode !== 0 || result.stoppedFor !== undefined;
@@ -170,9 +173,9 @@ export class Runner {
         ];
       }),
       ...supplied.logins.map((path) => [join(state, path), join(homedir(), path)] as const),
-      ...supplied.files.map(({ path, connection }): [string, string] => [
-        join(path.startsWith("~") ? state : copy.folder, path.slice(2)),
-        enteredFile(this.#settings.home, connection),
+      ...supplied.files.map((file): [string, string] => [
+        join(file.path.startsWith("~") ? state : copy.folder, file.path.slice(2)),
+        placeEnteredFile(this.#settings.home, file),
       ]),
     ]);
     const apply = async (changes: Changes) => {

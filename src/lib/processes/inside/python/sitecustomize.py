@@ -21,7 +21,7 @@ def find_nothing(path):
 sys.path_hooks.insert(0, find_nothing)
 sys.path_importer_cache.clear()
 
-# This file hides the installation's own, in which Homebrew sets its paths.
+# This file hides the next one on the path.
 hidden = PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != os.path.dirname(__file__)])
 if hidden:
     hidden.loader.exec_module(module_from_spec(hidden))
