@@ -37,6 +37,8 @@ export interface MissingRequirement {
   remedy: Text;
   /** A `grant` is a variable that is set on this machine, a `variable` one that needs a value, and a `file` needs its content. */
   kind: "grant" | "variable" | "file" | "login" | "package" | "program" | "other";
+  /** It stops the skill's main job. */
+  fatal?: boolean;
   /** Installs a program on this host. */
   command?: string;
   /** All that the set-up would install. */

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import type { Question } from "../../../src/access/ask.ts";
 import { SkillRegistry } from "../../../src/features/skills/registry.ts";
 import { reviewSkill } from "../../../src/features/skills/review/review.ts";
+import { needsOf } from "../../../src/features/skills/setup/supply.ts";
 import { inEnglish } from "../../../src/locales/text.ts";
 import { ModelFailure, NO_USAGE } from "../../../src/model/model.ts";
 import { openHome, skill } from "./support.ts";
@@ -16,8 +17,8 @@ async function reviewed(body: string, input: unknown, fields = {}, files = {}) {
     return { content, stop: "answered" as const, text: "", model: "m", usage: NO_USAGE };
   };
   const isRead = await reviewSkill(skillSet.get("s"), { ...settings, ask }, new AbortController().signal);
-  const { missing, wanted } = (await new SkillRegistry(settings).current()).get("s");
-  return { isRead, questions, remedies: [...missing, ...wanted].map(({ remedy }) => inEnglish(remedy)) };
+  const entry = (await new SkillRegistry(settings).current()).get("s");
+  return { isRead, questions, remedies: needsOf(entry).map(({ remedy }) => inEnglish(remedy)) };
 }
 
 const required = (...names: string[]) => names.map((name) => ({ name, required: true }));
@@ -102,6 +103,12 @@ it.each<[string, string, object, (string | RegExp)[]]>([
 ])("takes from the model %s", async (_, body, report, expected) => {
   const { remedies } = await reviewed(body, report);
   expect(remedies).toEqual(expected.map((each) => (typeof each === "string" ? each : expect.stringMatching(each))));
+});
+
+it("says what stops a skill before what it declares", async () => {
+  const report = { obstacles: [{ kind: "gateway", quote: "nodes", fatal: true }] };
+  const { remedies } = await reviewed("Ask nodes.", report, { requires: { bins: ["seactl"] } });
+  expect(remedies).toEqual([expect.stringMatching(/^it cannot work here/), NO_SOURCE]);
 });
 
 it("lets the model dismiss what the patterns found, but nothing that the skill declares", async () => {

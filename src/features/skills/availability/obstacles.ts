@@ -13,7 +13,7 @@ export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): Mi
   const reason = reasonFor(id, obstacle, config);
   if (!reason) return [];
   const isFinal = fatal && kind !== "host" && kind !== "other";
-  return [other(name, isFinal ? t("skill.cannotWork", { reason }) : reason)];
+  return [{ ...other(name, isFinal ? t("skill.cannotWork", { reason }) : reason), fatal }];
 }
 
 function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, mcpServers }: Config): Text | false {

@@ -113,10 +113,6 @@ export function requirementChecker(
     const isFirst = (need: MissingRequirement) =>
       need === all.find(({ name, kind }) => name === need.name && (kind === "other") === (need.kind === "other"));
     const wanted = undeclared.filter((need) => need.kind === "package" || isFirst(need));
-    // What stops it altogether comes first, so that nobody supplies the rest in vain.
-    const isFatal = ({ name }: MissingRequirement) =>
-      !!noticed?.obstacles.some((each) => each.fatal && each.name === name);
-    wanted.sort((a, b) => Number(isFatal(b)) - Number(isFatal(a)));
     return skill.skipsChecks ? { missing: [], wanted: [...declared, ...wanted] } : { missing: declared, wanted };
   };
 }

@@ -14,7 +14,9 @@ const PLAIN_NAME = /_(URL|HOST|PORT|EMAIL|USER|USERNAME|ID|DOMAIN|REGION|SERVER|
 // A password, a query, or a long word of letters and digits, as in a calendar's private address.
 const HOLDS_A_KEY = /\/\/.*[@?]|(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}/i;
 
-export const needsOf = ({ missing, wanted }: SkillEntry) => [...missing, ...wanted];
+/** What stops it altogether comes first, so that nobody supplies the rest in vain. */
+export const needsOf = ({ missing, wanted }: SkillEntry) =>
+  [...missing, ...wanted].sort((a, b) => Number(!a.fatal) - Number(!b.fatal));
 
 /** Stands for one need of one skill, in a button and as the kind of its connection. */
 export function keyOf({ id }: SkillEntry, { name }: MissingRequirement): string {
