@@ -74,21 +74,23 @@ export async function probeSandbox({ disabled, env, hidden, clock }: SandboxHost
 
 export const inContainer = () => existsSync("/.dockerenv") || existsSync("/run/.containerenv");
 
-function remedyFor(bwrap: string): string {
-  if (inContainer()) {
-    return (
-      "In Docker, start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
-      "--security-opt systempaths=unconfined, or put those three under security_opt in compose.yml."
-    );
-  }
-  const switchFile = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
-  if (readTextFile(switchFile)?.trim() !== "1")
+const appArmorRestricts = () => readTextFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")?.trim() === "1";
+
+/** For a bubblewrap that is installed, but cannot make its namespaces. */
+export function remedyFor(bwrap: string, host = { container: inContainer(), appArmor: appArmorRestricts() }): string {
+  const profile = `abi <abi/4.0>, profile bwrap ${realPathOf(bwrap) ?? bwrap} flags=(unconfined) { userns, }`;
+  const allow = `echo '${profile}' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`;
+  if (!host.container) {
+    if (host.appArmor) return `AppArmor forbids it user namespaces. Run: ${allow}`;
     return "Allow user namespaces: sudo sysctl -w user.max_user_namespaces=15000";
-  const profile = `abi <abi/4.0>, profile bwrap ${realPathOf(bwrap)} flags=(unconfined) { userns, }`;
-  return (
-    `AppArmor forbids it user namespaces. Run: echo '${profile}' | sudo tee /etc/apparmor.d/bwrap && ` +
-    "sudo apparmor_parser -r /etc/apparmor.d/bwrap"
-  );
+  }
+  const docker =
+    "In Docker, start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
+    "--security-opt systempaths=unconfined, or put those three under security_opt in compose.yml.";
+  // The host's rule is for unconfined programs, so these options are what brings the container under it.
+  return host.appArmor
+    ? `${docker} The host's AppArmor forbids user namespaces too. On the host, run: ${allow}`
+    : docker;
 }
 
 const JAILS = { bubblewrap, seatbelt };

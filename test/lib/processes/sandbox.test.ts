@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { commandInvocation, declaredInvocation } from "../../../src/features/skills/run/invocations.ts";
 import { Runner } from "../../../src/features/skills/run/runner.ts";
 import { sandboxHost } from "../../../src/features/skills/sandbox-host.ts";
-import { probeSandbox } from "../../../src/lib/processes/sandbox.ts";
+import { probeSandbox, remedyFor } from "../../../src/lib/processes/sandbox.ts";
 import { inline, openHome, scripts, serve, skill } from "../../features/skills/support.ts";
 import { tempHome } from "../../support/home.ts";
 
@@ -103,4 +103,13 @@ it("says so when the host has no sandbox", async () => {
     kind: "none",
     reason: expect.stringContaining("bubblewrap"),
   });
+});
+
+it.each([
+  [false, false, /^Allow user namespaces: sudo sysctl/],
+  [false, true, /^AppArmor.*profile bwrap \/opt\/bwrap flags=\(unconfined\) \{ userns, \}.*apparmor_parser -r \S+$/],
+  [true, false, /^In Docker.*compose\.yml\.$/],
+  [true, true, /^In Docker.*apparmor=unconfined.*On the host, run: echo .*apparmor_parser -r \S+$/],
+])("gives the whole remedy (in a container: %s, under AppArmor's rule: %s)", (container, appArmor, remedy) => {
+  expect(remedyFor("/opt/bwrap", { container, appArmor })).toMatch(remedy);
 });
