@@ -88,6 +88,8 @@ export class Facts {
     const entries = await within(lines, list);
     const wanted = canonicalText(description.replace(/^\s*[-*+] /, ""));
     let found = await filterInSlices(entries, ({ text }) => canonicalText(text) === wanted);
+    // A fact that is on no list cannot be told from an equal item in any other way.
+    if (found.some((entry) => !entry.list)) found = found.filter((entry) => !entry.list);
     if (found.length === 0) {
       const holds = this.#analyser.matcher(description);
       found = await filterInSlices(entries, ({ text }) => holds(text));

@@ -85,6 +85,12 @@ it("changes nothing when the words fit several facts", async () => {
   expect(file(bellhop)).toBe("- red bike\n- blue bike\n");
 });
 
+it("removes a fact, and not the equal item of a list, when no list is named", async () => {
+  const bellhop = await startBellhop({ files: { "memory/MEMORY.md": "- tea\n- milk\n\n## Shopping\n- milk\n" } });
+  await use(bellhop, "memory_forget", { fact: "milk" });
+  expect(file(bellhop)).toBe("- tea\n\n## Shopping\n- milk\n");
+});
+
 it("appends a hand-written fact once without changing the system text, and drops a deleted one", async () => {
   const bellhop = await startBellhop({ files: { "memory/MEMORY.md": "- likes tea\n" } });
   await bellhop.ask("hi");
