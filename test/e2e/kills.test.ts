@@ -87,7 +87,8 @@ it("reports a call with an outside effect as unknown after a kill, and does not 
   // A host without a sandbox asks before it runs a command.
   chat.onSent((sent) => sent.buttons[0]?.label === "Allow" && chat.tap(sent, "Allow"));
   chat.say("go");
-  await expect.poll(() => existsSync(log)).toBe(true);
+  // The shell makes the file before it writes to it.
+  await expect.poll(() => existsSync(log) && readFileSync(log, "utf8")).toBe("ran\n");
   await first.kill();
   spawnBellhop(world);
   await expect.poll(() => claude.requests[1]?.last).toContain("Interrupted");
