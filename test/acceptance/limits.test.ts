@@ -67,7 +67,7 @@ describe.runIf(process.platform === "linux")("a command", () => {
     const small = "for n in $(seq 400); do fallocate -l 500K part-$n; done; sleep 20";
     expect((await exec(small)).text).toContain("files were deleted");
     expect(used()).toBeLessThanOrEqual(30 * MB);
-    expect((await exec("head -c 100M /dev/zero > big")).text).toContain("files may take 30 MB");
+    expect((await exec("head -c 100M /dev/zero > big; ls")).text).toContain("files may take 30 MB");
     expect(used()).toBeLessThanOrEqual(30 * MB);
     expect(
       (await bot.use("write_file", { path: "a.txt", content: "x".repeat(9000) }, { from: MEMBER })).text,

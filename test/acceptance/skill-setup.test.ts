@@ -160,6 +160,11 @@ it("opens a program's login in the owner's home with a button, for reading, and 
   await bot.tap(await bot.sees(/may hold a login/), "Grant ~/.config/gh");
   expect((await read()).text).toMatch(/^(?!.*(private|marker)).*Read-only.*user: mate.*\[secret\].*Bearer/s);
 
+  await bot.use("exec", { skill: "hub", command: "cp ~/.config/gh/token left.txt" });
+  await bot.restart();
+  expect((await bot.use("read_file", { path: "left.txt" })).text).toMatch(/^\[secret\]/);
+  expect((await bot.run(["backup", tempHome()])).stderr).toContain("left.txt is left out");
+
   expect((await bot.ask("/skill setup buoy")).text).toContain("~/.buoy_key");
   writeFileSync(join(home, ".buoy_key"), "marker-10");
   expect((await bot.ask("/skill setup buoy")).text).toContain("~/.buoy_key may hold a login");

@@ -3,14 +3,18 @@ import { join } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
 import { connectionsOf } from "../../access/connections.ts";
 import { openSqliteIn } from "../../app/database.ts";
+import { OWNER } from "../../core/caller.ts";
+import type { Connection } from "../../core/connector.ts";
 import type { Home } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
-import { fileMember, type Member, NoRoom, writeArchive } from "../../lib/archive/write.ts";
+import { maskLogins, SkillRegistry } from "../../features/skills/index.ts";
+import { fileMember, type Member, NoRoom, partialOf, writeArchive } from "../../lib/archive/write.ts";
 import { savedVariables } from "../../lib/config/environment.ts";
 import { messageOf, Refusal, rethrowDefect } from "../../lib/errors.ts";
 import { diskOf } from "../../lib/processes/disk.ts";
 import type { Secrets } from "../../lib/secrets.ts";
 import { readTextFile } from "../../lib/text-file.ts";
+import { noteUnfinished } from "../../store/scratch.ts";
 import { databaseFile } from "../../store/sqlite/open.ts";
 import { connect, snapshotPostgres, snapshotSqlite, withScratchHome, withStore } from "../database/snapshot.ts";
 import { Collector } from "./collector.ts";
@@ -35,7 +39,9 @@ export async function backUp(settings: Settings, file: string, withSecrets: bool
     const collector = new Collector(secrets);
     const { contents } = collector;
     const tables = await withStore(openSqliteIn(copy), async (store) => {
-      if ((await connectionsOf(settings, store.db)).some(({ locked }) => locked))
+      const connections = await connectionsOf(settings, store.db);
+      if (secrets) await learnLogins(settings, connections);
+      if (connections.some(({ locked }) => locked))
         contents.notes.push('data/secrets.key does not open some connections\' secrets. Run "bellhop doctor".');
       return secrets ? dropSecrets(store, { home, secrets }) : [];
     });
@@ -52,6 +58,7 @@ export async function backUp(settings: Settings, file: string, withSecrets: bool
       const json = Buffer.from(JSON.stringify({ format, ...about, ...contents } satisfies Manifest));
       yield { ...fileMember(MANIFEST, { mode: 0o600, mtime, size: json.length }), content: [json] };
     }
+    noteUnfinished(copy, partialOf(file));
     await writeArchive(file, members()).catch((error: unknown) => {
       rethrowDefect(error);
       const remedy =
@@ -73,6 +80,14 @@ function requireRoomForSnapshot(home: Home): void {
     throw new Refusal(
       `A copy of the database needs ${Math.ceil(bytes / 1e6)} MB in ${home.data}. Free some space first.`,
     );
+}
+
+/** A skill may have left a token from a login in a file. */
+async function learnLogins(settings: Settings, connections: Connection[]): Promise<void> {
+  const owners = connections.filter(({ person }) => person === OWNER);
+  if (owners.length === 0 && Object.keys(settings.config.skills.access).length === 0) return;
+  const { entries } = await new SkillRegistry(settings, { connections: async () => owners }).current();
+  await maskLogins(settings, entries.values());
 }
 
 function allSecrets({ secrets, env, home }: Settings): Secrets {

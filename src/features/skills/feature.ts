@@ -14,6 +14,7 @@ import type { Services } from "../../sessions/deps.ts";
 import { eraseChoices } from "./choices.ts";
 import { eraseCleanUps } from "./clean-ups.ts";
 import { commandsOf, skillCommands } from "./commands.ts";
+import { accessOf } from "./config.ts";
 import { SkillPrompt } from "./prompt.ts";
 import { SkillRegistry } from "./registry.ts";
 import type { SkillSet } from "./skill-set.ts";
@@ -37,6 +38,16 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
   // A restore brings back what skills were given, but not the marker by which the command line knows of it.
   if ([...entries.values()].some(({ supplied }) => hasConnections(supplied)) && !existsSync(setupMarker(deps.home)))
     markChanged(deps.home);
+  let masked: SkillSet | undefined;
+  async function maskNewLogins(): Promise<void> {
+    if (masked === registry.latest) return;
+    masked = registry.latest;
+    const holders = [...masked.entries.values()].filter(
+      ({ id, supplied }) => hasConnections(supplied) || accessOf(deps.config.skills, id).read.length > 0,
+    );
+    if (holders.length > 0) await (await import("./run/login-secrets.ts")).maskLogins(deps, holders);
+  }
+  await maskNewLogins();
   deps.knownHosts.add((host) => registry.latest.namesHost(host));
   const { tools = [], watchSources } = skillTools(deps, registry);
   let menu: { skillSet: SkillSet; commands: CommandInfo[] } | undefined;
@@ -84,7 +95,7 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
       await removeFolder(temporaryFolder(deps.home, person.scope));
     },
     // Keeps the command menu and the log up to date between turns.
-    tick: () => registry.sweep(),
+    tick: () => registry.sweep().then(maskNewLogins),
     async cleanUp(now) {
       if (existsSync(temporaryFolder(deps.home, "")))
         await (await import("./run/temporary.ts")).removeUnusedTemporary(deps, now);

@@ -12,6 +12,7 @@ export { listSkills, matchSkills, rowOf, type SkillRow } from "./listing.ts";
 export { skills } from "./module.ts";
 export { SkillRegistry } from "./registry.ts";
 export { declaredInvocation } from "./run/invocations.ts";
+export { maskLogins } from "./run/login-secrets.ts";
 export { runPreview, shownPreview } from "./run/preview.ts";
 export { Runner } from "./run/runner.ts";
 export { sandboxHost } from "./sandbox-host.ts";

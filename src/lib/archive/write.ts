@@ -16,6 +16,9 @@ export interface Member extends HeaderData {
 
 export class NoRoom extends Refusal {}
 
+/** An archive's name until it is whole. */
+export const partialOf = (file: string) => `${file}.partial`;
+
 export function fileMember(path: string, { mode, mtime, size }: Pick<Stats, "mode" | "mtime" | "size">): Member {
   // Whoever unpacks it can read it, and tar's header has no room for a time before 1970.
   return { path, type: "File", size, mode: (mode & 0o755) | 0o600, mtime: mtime.getTime() > 0 ? mtime : new Date(0) };
@@ -26,7 +29,7 @@ export function fileMember(path: string, { mode, mtime, size }: Pick<Stats, "mod
  * An archive under its final name is always whole, and on the disk.
  */
 export async function writeArchive(file: string, members: AsyncIterable<Member> | Member[]): Promise<void> {
-  const partial = `${file}.partial`;
+  const partial = partialOf(file);
   const remove = () => rmSync(partial, { force: true });
   process.once("exit", remove);
   try {

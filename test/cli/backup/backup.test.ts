@@ -107,6 +107,17 @@ it("leaves no copy behind when it is interrupted, and clears one that a kill has
   expect([...fs.readdirSync(into), ...fs.readdirSync(join(home, "data"))].join()).not.toMatch(/partial|scratch/);
 });
 
+it("clears the unfinished archive of a backup that was killed", async () => {
+  const home = tempHome({ "config.yml": "", "workspace/big": randomBytes(40e6) });
+  const into = join(tempHome(), "new/");
+  const running = spawnBellhop({ home }, ["backup", join(into, "killed.tgz")]);
+  await expect.poll(() => fs.existsSync(into) && fs.readdirSync(into).length, { interval: 5 }).toBe(1);
+  await running.kill("SIGKILL");
+  fs.rmSync(join(home, "workspace/big"));
+  await runBellhop({ home }, ["backup", join(into, "next.tgz")]);
+  expect([...fs.readdirSync(into), ...fs.readdirSync(join(home, "data"))].join()).not.toMatch(/partial|scratch/);
+});
+
 it("takes short, commented-out and embedded secrets out of a config, and nothing else", () => {
   const source = [
     "database: postgres://me:pw@db/x # ours",

@@ -6,15 +6,19 @@ import { enteredFolder, type Supplied } from "../supplied.ts";
 
 type EnteredFile = Supplied["files"][number];
 
+export function enteredPath(home: Home, { connection, content }: EnteredFile): string {
+  return join(enteredFolder(home, connection), shortHash(content));
+}
+
 /**
  * Puts a file that the owner has entered where a sandbox can be given it, and returns that path. It is written once,
  * since a program may renew its token in it.
  */
-export function placeEnteredFile(home: Home, { connection, content }: EnteredFile): string {
-  const path = join(enteredFolder(home, connection), shortHash(content));
+export function placeEnteredFile(home: Home, file: EnteredFile): string {
+  const path = enteredPath(home, file);
   if (existsSync(path)) return path;
   rmSync(dirname(path), { recursive: true, force: true });
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(path, `${content}\n`, { mode: 0o600 });
+  writeFileSync(path, `${file.content}\n`, { mode: 0o600 });
   return path;
 }

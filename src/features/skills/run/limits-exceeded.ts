@@ -9,7 +9,7 @@ const OUT_OF_PROCESSES =
   /fork.*(unavailable|retry)|BlockingIOError: \[Errno 11\]|pthread_create|can(no|')t (fork|start new thread)|spawn.*EAGAIN/i;
 const FILE_TOO_LARGE = /file too large|file size limit|EFBIG/i;
 
-/** Names the limits that a failed program has exceeded. The program itself sees only system errors. */
+/** Names the limits that a program has exceeded. The program itself sees only system errors. */
 export function limitsExceeded(
   result: SandboxedResult,
   invocation: Pick<Invocation, "entry">,

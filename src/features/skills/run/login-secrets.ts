@@ -1,7 +1,13 @@
 import { readdir, readFile, stat } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join, parse } from "node:path";
+import { expandTilde } from "../../../core/home.ts";
+import type { Settings } from "../../../core/settings.ts";
 import { rethrowDefect } from "../../../lib/errors.ts";
 import type { Secrets } from "../../../lib/secrets.ts";
+import { accessOf } from "../config.ts";
+import type { SkillEntry } from "../entry.ts";
+import { enteredPath } from "./entered-files.ts";
 
 const MAX_ENTRIES = 200;
 const MAX_BYTES = 256 * 1024;
@@ -10,8 +16,24 @@ const SETTING = /(?<![\w-])([\w-]{1,80})["']?[ \t]*[:=][ \t]*["']?([^\s"',{}[\]]
 // As in .netrc and .git-credentials.
 const PASSWORD = /(?:\bpassword[ \t]+|:\/\/[^\s/:@]*:)([^\s@]+)(?=@|\s*$|\s+(?:machine|login|account)\b)/gm;
 
-/** Has the tokens in a program's login masked. Read before each run, because programs renew them. */
-export async function maskLogin(secrets: Secrets, login: string): Promise<void> {
+/**
+ * Has the tokens masked in the logins and key files that are open to these skills. A run may have left one in a file,
+ * so every process needs them. Programs renew them, so they are also read before and after each run.
+ */
+export async function maskLogins({ home, config, secrets }: Settings, entries: Iterable<SkillEntry>): Promise<void> {
+  for (const { id, skill, supplied } of entries) {
+    const named = accessOf(config.skills, id).read.length > 0 ? (skill.noticed?.files ?? []) : [];
+    const paths = [
+      ...supplied.logins.map((path) => join(homedir(), path)),
+      ...supplied.files.map((file) => enteredPath(home, file)),
+      ...named.filter((path) => path.startsWith("~")).map(expandTilde),
+    ];
+    for (const { path, content } of supplied.files) addFrom(secrets, path, content);
+    for (const path of paths) await maskLogin(secrets, path);
+  }
+}
+
+async function maskLogin(secrets: Secrets, login: string): Promise<void> {
   // Breadth first: a login lies near the top, and caches further down.
   const paths = [login];
   for (const path of paths) {

@@ -22,7 +22,7 @@ import { placeEnteredFile } from "./entered-files.ts";
 import { guardFor, indexForCommands, packageEnvironment, packageFolders } from "./environment.ts";
 import type { Invocation } from "./invocations.ts";
 import { limitsExceeded } from "./limits-exceeded.ts";
-import { maskLogin } from "./login-secrets.ts";
+import { maskLogins } from "./login-secrets.ts";
 import { type Changes, WorkingCopy } from "./working-copy.ts";
 
 /** What starts a skill's own command, by its file's extension, where a link to the file would not do. */
@@ -110,12 +110,11 @@ export class Runner {
     const ids = (entry ? [entry] : others.toReversed()).map(({ id }) => id);
     const packages = packageEnvironment(settings, ids, state, entry?.holdsKey ?? false, copy);
     const logins = (entry?.supplied.logins ?? []).map((path) => join(homedir(), path));
-    const inHome = read.length > 0 ? (entry?.skill.noticed?.files ?? []).filter((path) => path.startsWith("~")) : [];
     const entered = (entry?.supplied.files ?? []).map((file) => placeEnteredFile(home, file));
     const { kind: jail } = await this.sandbox.support();
     // Nobody else may change what the owner's runs read. Only a mount keeps a program from putting a link in its place.
     const renewable = context.scope === OWNER && jail === "bubblewrap" ? entered : [];
-    for (const login of [...logins, ...entered, ...inHome.map(expandTilde)]) await maskLogin(secrets, login);
+    if (entry) await maskLogins(settings, [entry]);
     const result = await this.sandbox.run({
       ...invocation,
       ...rules,
@@ -144,8 +143,10 @@ export class Runner {
       write: [files, state, ...(copy ? [copy.root] : []), ...renewable, ...write],
       programs: [...invocation.programs, ...bins, ...anyBins, ...(entry?.skill.noticed?.bins ?? [])],
     });
+    if (entry) await maskLogins(settings, [entry]);
     const failed = result.exitCode !== 0 || result.stoppedFor !== undefined;
-    const exceeded = failed ? limitsExceeded(result, invocation, limits) : [];
+    // Also after a success, which may be only that of a command line's last part.
+    const exceeded = limitsExceeded(result, invocation, limits);
     const text = describe(result, invocation, failed, exceeded, home);
     return {
       text: secrets.mask(copy?.translate(text, true) ?? text),
@@ -250,7 +251,7 @@ function describe(
   const errors = stderr.trim() && `stderr:\n${stderr.trim().slice(-4000)}`;
   const parts = failed
     ? [ending, ...limits, ...refusals, ...denials, errors, stdout]
-    : [stdout, ...refusals, ...denials];
+    : [stdout, ...limits, ...refusals, ...denials];
   const saysMore = !failed && (!invocation.cwd || !stdout.trim()) ? errors : "";
   return [...parts, saysMore]
     .map((part) => part.trimEnd())
