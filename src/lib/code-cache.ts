@@ -68,13 +68,15 @@ function compile(file: string): Script {
   const source = readFileSync(file, "utf8");
   const sourceChecksum = crc32(source);
   const cacheFile = cacheFileOf(file);
-  const cachedData = readCache(cacheFile, sourceChecksum);
+  // V8 reports no coverage for cached code.
+  const isCached = !process.env.NODE_V8_COVERAGE;
+  const cachedData = isCached ? readCache(cacheFile, sourceChecksum) : undefined;
   const script = new Script(`(function(exports,require,module,__filename,__dirname){${source}\n})`, {
     filename: file,
     cachedData,
   });
   const cachedBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
-  chunks.push({ file, script, sourceChecksum, cacheFile, cachedBytes });
+  if (isCached) chunks.push({ file, script, sourceChecksum, cacheFile, cachedBytes });
   return script;
 }
 
