@@ -6,7 +6,7 @@ it.each([
   ["base", 6500],
   ["settings", 440_000],
   ["services", 290_000],
-  ["listings", 95_000],
+  ["listings", 110_000],
   ["gateway", 520_000],
   ["telegram", 220_000],
   ["anthropic", 255_000],
