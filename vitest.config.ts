@@ -17,7 +17,10 @@ export default defineConfig({
     // Most tests race real processes on a shared machine. The report names each one that needed its second try.
     retry: process.env.BELLHOP_TEST_NO_SKIPS ? 1 : 0,
     // Tests spend half their time waiting for other processes.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
+    // Loading the source anew for each file would take a third of the run. So tests use spies, and never vi.mock.
+    isolate: false,
+    restoreMocks: true,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 10 } },

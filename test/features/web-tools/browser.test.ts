@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { describe, expect, it, vi } from "vitest";
+import { beforeEach, describe, expect, it } from "vitest";
 import { MINUTE } from "../../../src/lib/clock.ts";
 import { findProgram } from "../../../src/lib/processes/programs.ts";
+import { stubResolver } from "../../fakes/resolver.ts";
 import { html } from "../../fakes/web-service.ts";
 import { MEMBER } from "../../support/bellhop.ts";
 import { startWithServices } from "./support.ts";
 
-vi.mock("node:dns/promises", () => import("../../fakes/resolver.ts"));
+beforeEach(stubResolver);
 
 const hasBrowser = ["google-chrome", "chromium", "chromium-browser"].some((name) => findProgram(name, process.env));
 if (!hasBrowser) console.warn("The browser's tests are skipped: neither Chrome nor Chromium is on PATH.");

@@ -1,15 +1,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { describe, expect, it, vi } from "vitest";
+import { beforeEach, describe, expect, it } from "vitest";
 import { HOUR } from "../../../src/lib/clock.ts";
+import { stubResolver } from "../../fakes/resolver.ts";
 import { formIn, html, never } from "../../fakes/web-service.ts";
 import { isSigned } from "../../fakes/x.ts";
 import { call, MEMBER, STRANGER } from "../../support/bellhop.ts";
 import { pdfOf } from "../../support/pdf.ts";
 import { API_TOKEN, startWithServices } from "./support.ts";
 
-vi.mock("node:dns/promises", () => import("../../fakes/resolver.ts"));
+beforeEach(stubResolver);
 
 const failure = (pattern: RegExp) => ({ failed: true, text: expect.stringMatching(pattern) });
 

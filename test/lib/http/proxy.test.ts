@@ -1,11 +1,16 @@
+import net, { connect } from "node:net";
 import { beforeEach, expect, it, vi } from "vitest";
 import { AddressGuard } from "../../../src/lib/http/address-guard.ts";
-import { openTunnel } from "../../../src/lib/http/proxy.ts";
+import * as proxy from "../../../src/lib/http/proxy.ts";
+import { stubBuiltin } from "../../support/stub-builtin.ts";
 
 // No connection is made here: both ways out are stubs.
-vi.mock("../../../src/lib/http/proxy.ts", () => ({ openTunnel: vi.fn() }));
-vi.mock("node:net", async (original) => ({ ...(await original<object>()), connect: () => expect.unreachable() }));
-beforeEach(() => void vi.mocked(openTunnel).mockClear());
+const openTunnel = vi.fn();
+beforeEach(() => {
+  vi.spyOn(proxy, "openTunnel").mockImplementation(openTunnel.mockClear());
+  stubBuiltin(net, "connect", () => expect.unreachable());
+  expect(vi.isMockFunction(connect)).toBe(true);
+});
 
 const PROXY = "socks5://127.0.0.1:1";
 const ADDRESSES: Record<string, string> = { "public.test": "93.184.216.34", "intranet.test": "127.0.0.1" };
@@ -17,7 +22,7 @@ const guard = new AddressGuard(["named.test"], async (name) => {
 it("gives the proxy the address that was checked, and a name only if the owner has allowed it", async () => {
   await guard.connect(new URL("https://public.test"));
   await guard.connect(new URL("http://named.test"));
-  expect(vi.mocked(openTunnel).mock.calls).toEqual([
+  expect(openTunnel.mock.calls).toEqual([
     [PROXY, { host: ADDRESSES["public.test"], port: 443 }],
     [PROXY, { host: "named.test", port: 80 }],
   ]);
