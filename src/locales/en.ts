@@ -152,7 +152,7 @@ export default {
   "command.staleButton": "That button no longer works.",
   "command.unknown": "I do not know /{name}. Did you mean /{meant}?",
   "command.unknownSeeHelp": "I do not know /{name}. /help lists my commands.",
-  "command.wentWrong": "Something went wrong on my side. The gateway's log has the cause.",
+  "command.wentWrong": "Something went wrong on my side. My log has the cause.",
   "common.andMore": {
     one: "… and {count} more",
     other: "… and {count} more",
@@ -937,7 +937,7 @@ export default {
   "status.conflict": "conflict",
   "status.connected": "connected",
   "status.connecting": "connecting",
-  "status.description": "Show how the gateway and this chat are doing",
+  "status.description": "Show how the bot and this chat are doing",
   "status.disconnected": "disconnected",
   "status.failed": "failed",
   "status.lastHeard": "last heard {seconds} s ago",
