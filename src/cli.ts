@@ -37,7 +37,8 @@ addOperatorCommands(program)
   .then(() => program.parseAsync())
   .catch(async (error: unknown) => {
     // A refusal may quote a name or a file, which must not be able to steer the terminal.
-    if (error instanceof Refusal) console.error(printable(error.message));
+    if (error instanceof Refusal)
+      console.error(printable((await import("./cli/output.ts")).runnable(program.opts(), error.message)));
     else await (await import("./cli/context.ts")).logFailure(program.opts(), error);
     process.exit(1);
   });

@@ -319,7 +319,7 @@ it("moves in from nanobot, and keeps all that the home has", async () => {
 
   await json("reminders", "remove", String(id));
   expect((await json("import", "nanobot", source, "--yes")).imported).toEqual([]);
-  expect((await run("import", "openclaw", source)).stderr).toContain('Run "bellhop import nanobot"');
+  expect((await run("import", "openclaw", source)).stderr).toContain("bellhop import nanobot --home");
   expect((await run("import", "nanobot", tempHome({ "config.json": "{oops" }))).stderr).toMatch(
     /config.json is not valid JSON/,
   );

@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { MEMBER, OWNER, PLATFORMS, startBuilt } from "../support/built.ts";
 import { defectsIn } from "../support/defects.ts";
 import { tempHome } from "../support/home.ts";
-import { ENTRY, INHERITED, runBellhop, spawnBellhop } from "../support/process.ts";
+import { ENTRY, INHERITED, OWN_COMMAND, runBellhop, spawnBellhop } from "../support/process.ts";
 import { inTerminal } from "../support/terminal.ts";
 import { askOn, makeWorld } from "../support/world.ts";
 
@@ -61,6 +61,32 @@ it("says how it is doing, and what became of a message", async () => {
   expect((await bot.json("why")).events).toMatchObject([{ state: "done", delivery: "delivered" }]);
   expect((await bot.json("doctor")).filter(({ level }) => level === "fail")).toEqual([]);
   expect(JSON.parse(await bot.cli("schema")).properties).toHaveProperty("timezone");
+});
+
+it("suggests only commands that work as they are printed, on the same home", async () => {
+  const home = tempHome();
+  const tides = tempHome({ "SKILL.md": "---\ndescription: Tides\nrequires: { env: [TIDE_KEY] }\n---\nAsk." });
+  const file = join(tempHome(), "backup.tgz");
+  const commands = [
+    ["start"],
+    ["status"],
+    ["why"],
+    ["web"],
+    ["chat"],
+    ["reminders", "list"],
+    ["reminders", "remove", "9"],
+    ["skills", "new", "charts"],
+    ["skills", "install", tides, "--name", "tides", "--yes"],
+    ["skills", "setup", "tides", "--yes"],
+    ["restore", file, "--force"],
+  ];
+  for (const command of commands) {
+    if (command[0] === "restore") await runBellhop({ home }, ["backup", file]);
+    const { stdout, stderr } = await runBellhop({ home }, command);
+    const suggested = `${stdout}${stderr}`.match(/(npx )?bellhop [a-z].*?( --home [^\s"]+|$)/gm);
+    expect(suggested, command.join(" ")).not.toBeNull();
+    for (const each of suggested!) expect(each).toMatch(new RegExp(`^${OWN_COMMAND} .* --home ${home}$`));
+  }
 });
 
 it("names a mistake in the config with its line and remedy", async () => {

@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { startPackageIndex } from "../fakes/package-index.ts";
 import { MEMBER, PLATFORMS, startBuilt } from "../support/built.ts";
 import { tempHome } from "../support/home.ts";
+import { runBellhop } from "../support/process.ts";
 import { inTerminal } from "../support/terminal.ts";
 
 const skill = (body: string, fields = "") => `---\ndescription: At sea\n${fields}\n---\n${body}`;
@@ -88,6 +89,16 @@ it("takes a key on the command line, piped in or typed, while the gateway runs",
   await terminal.shows("CHART_TOKEN for charts");
   terminal.type("chart-marker-04\r");
   await terminal.shows("lacks nothing");
+});
+
+it("knows a skill's entered key straight after a restore, before the first start", async () => {
+  const [home, elsewhere] = [{ home: tempHome(TIDES) }, { home: tempHome() }];
+  await runBellhop(home, ["skills", "setup", "tides", "--key", "TIDE_API_KEY"], "piped-marker-05\n");
+  const file = join(tempHome(), "backup.tgz");
+  await runBellhop(home, ["backup", file, "--secrets"]);
+  await runBellhop(elsewhere, ["restore", file]);
+  const { stdout } = await runBellhop(elsewhere, ["skills", "list", "tides", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject([{ id: "tides", status: "available", mayNeed: [] }]);
 });
 
 it("installs a skill's packages for it alone, after consent", async () => {

@@ -11,6 +11,7 @@ import { oneLine } from "../../lib/text.ts";
 import { databaseFile } from "../../store/sqlite/open.ts";
 import { type CommonOptions, settingsFor, withServices } from "../context.ts";
 import { agree } from "../input.ts";
+import { runnable } from "../output.ts";
 import { paceFor } from "../pace.ts";
 import { planAccounts } from "./accounts.ts";
 import { planContents } from "./contents.ts";
@@ -42,7 +43,9 @@ export async function importFrom(program: keyof typeof PROGRAMS, given: string |
 
   const show = options.json ? console.error : console.log;
   const lines = (title: string, items: string[]) =>
-    items.length > 0 ? [title, ...items.map((item) => `  ${settings.secrets.mask(oneLine(item))}`), ""] : [];
+    items.length > 0
+      ? [title, ...items.map((item) => `  ${settings.secrets.mask(runnable(options, oneLine(item)))}`), ""]
+      : [];
   const left = () => plan.skipped.map(({ what, why }) => `${what}: ${why}`);
   const planned = plan.steps.map(({ what }) => what);
   show([...lines(`From ${folder} into ${settings.home.root}:`, planned), ...lines("Left behind:", left())].join("\n"));
@@ -55,7 +58,7 @@ export async function importFrom(program: keyof typeof PROGRAMS, given: string |
     const known = plan.skipped.length;
     imported = await apply(draft, plan, options);
     const next = `Stop ${source.program}, since two programs cannot share a bot. Then run "bellhop doctor", and start or restart Bellhop.`;
-    show([...lines("Also left behind:", left().slice(known)), `Imported. ${next}`].join("\n"));
+    show([...lines("Also left behind:", left().slice(known)), runnable(options, `Imported. ${next}`)].join("\n"));
   }
   const masked = (_: string, value: unknown) => (typeof value === "string" ? settings.secrets.mask(value) : value);
   if (options.json) console.log(JSON.stringify({ imported, skipped: plan.skipped }, masked));
@@ -75,7 +78,7 @@ function findFolder(program: keyof typeof PROGRAMS, given: string | undefined, h
     throw new Refusal(`${folder} looks like ${other[0]}'s. Run "bellhop import ${other[0]}" on it.`);
   if (!isFolder(folder) || !signs.some((name) => existsSync(join(folder, name))))
     throw new Refusal(
-      `${folder} holds no ${configs[0]} and no workspace. Name the folder: bellhop import ${program} DIR`,
+      `${folder} holds no ${configs[0]} and no workspace. Name the folder, and run: bellhop import ${program} DIR`,
     );
   const real = (path: string): string =>
     existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));

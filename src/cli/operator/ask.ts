@@ -18,6 +18,7 @@ import { eventByKey } from "../../store/reports.ts";
 import { awaitsApproval } from "../../tools/approvals.ts";
 import { type CommonOptions, settingsFor } from "../context.ts";
 import { pipedText, wholeNumber } from "../input.ts";
+import { runnable } from "../output.ts";
 import { GatewayHandle } from "./gateway-handle.ts";
 
 const ENDINGS = {
@@ -47,7 +48,7 @@ export async function ask(words: string, options: CommonOptions & { timeout: str
   if (outcome === "answered") return console.log(textOf(answer));
   // A notice ends with a promise to answer later, which holds in a chat but not here.
   const causes = notices.map((part) => ({ ...part, plain: part.plain.replace(/ I will answer as soon.*/, "") }));
-  console.error(`${textOf([...causes, ...answer])}\n${ENDINGS[outcome]}`.trim());
+  console.error(`${textOf([...causes, ...answer])}\n${runnable(options, ENDINGS[outcome])}`.trim());
   process.exitCode = outcome === "needs approval" ? 2 : 1;
 }
 

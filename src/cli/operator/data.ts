@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { join, resolve } from "node:path";
 import { findHome } from "../../core/home.ts";
+import { markChanged } from "../../features/skills/index.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { backUp } from "../backup/back-up.ts";
@@ -9,7 +10,7 @@ import { restoreBackup } from "../backup/restore.ts";
 import { type CommonOptions, settingsFor } from "../context.ts";
 import { moveToPostgres } from "../database/move-database.ts";
 import { confirm } from "../input.ts";
-import { printListing } from "../output.ts";
+import { printListing, runnable } from "../output.ts";
 
 /** By default a signal skips the exit handler that removes the working copy, and could split a restore's moves. */
 function exitOnSignal(): void {
@@ -29,8 +30,10 @@ export async function backup(given: string | undefined, options: CommonOptions &
   const secrets = made.secrets
     ? "It holds your tokens and keys."
     : "Tokens and keys are left out; --secrets adds them.";
-  const notes = made.notes.map(oneLine);
-  console.error([`${made.files} files, ${(made.bytes / 1e6).toFixed(1)} MB. ${secrets}`, ...notes].join("\n"));
+  const notes = made.notes.map((note) => runnable(options, oneLine(note)));
+  console.error(
+    [`${made.files} files, ${Math.max(0.1, made.bytes / 1e6).toFixed(1)} MB. ${secrets}`, ...notes].join("\n"),
+  );
 }
 
 export async function restore(file: string, options: CommonOptions & { force?: boolean }): Promise<void> {
@@ -43,11 +46,18 @@ export async function restore(file: string, options: CommonOptions & { force?: b
     await confirm(`${question} Go on?`);
   };
   const { manifest, kept } = await restoreBackup(resolve(file), { home, env: process.env, agree });
+  // The backup may hold what skills were given, which the command line looks for only behind this marker.
+  markChanged(home);
   console.log(`Restored ${home.root} as it was at ${manifest.createdAt}.`);
-  for (const note of manifest.notes) console.log(oneLine(note));
+  for (const note of manifest.notes) console.log(runnable(options, oneLine(note)));
   if (kept) console.log(`What it replaced is kept in ${kept}.`);
   if (!manifest.secrets)
-    console.log(`The backup holds no tokens. "bellhop doctor" says which ${home.envFile} lacks; "bellhop setup" asks.`);
+    console.log(
+      runnable(
+        options,
+        `The backup holds no tokens. "bellhop setup" asks for them, and "bellhop doctor" says what else ${home.envFile} lacks.`,
+      ),
+    );
 }
 
 export async function migrate(options: CommonOptions & { to: string }): Promise<void> {

@@ -2,6 +2,7 @@ import { activeJobs } from "../../features/reminders/index.ts";
 import { oneLine } from "../../lib/text.ts";
 import { statusOf } from "../../sessions/overview.ts";
 import { type CommonOptions, withServices } from "../context.ts";
+import { runnable } from "../output.ts";
 
 export async function status(options: CommonOptions): Promise<void> {
   const found = await withServices(options, async (services) => ({
@@ -24,5 +25,5 @@ export async function status(options: CommonOptions): Promise<void> {
     ["deliveries", `${deliveries.waiting} waiting, ${deliveries.failed} given up`],
     ["reminders", `${reminders.active} active${reminders.next ? `, the next at ${reminders.next}` : ""}`],
   ];
-  for (const [label = "", text = ""] of lines) console.log(`${label.padEnd(11)} ${oneLine(text)}`);
+  for (const [label = "", text = ""] of lines) console.log(`${label.padEnd(11)} ${runnable(options, oneLine(text))}`);
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../../lib/errors.ts";
 import { readValue } from "../../store/key-values.ts";
 import { runningProcesses } from "../../store/running.ts";
 import { type CommonOptions, settingsFor, withServices } from "../context.ts";
+import { runnable } from "../output.ts";
 
 export async function printLink(options: CommonOptions & { token?: boolean }): Promise<void> {
   if (options.token) return console.log(webToken(await settingsFor(options)));
@@ -26,7 +27,7 @@ export async function printLink(options: CommonOptions & { token?: boolean }): P
     const base = url?.replace(/\/?$/, "/") ?? own;
     console.log(`${base}#token=${encodeURIComponent(webToken(services))}`);
     if (problem) console.error(`The gateway that started last serves no console. ${problem}`);
-    if (!running) console.error('The link works once Bellhop is running. Run "bellhop start".');
+    if (!running) console.error(runnable(options, 'The link works once Bellhop is running. Run "bellhop start".'));
     console.error("Keep it to yourself: it gives the owner's rights.");
   });
 }

@@ -9,7 +9,7 @@ import { UNREACHABLE } from "../../store/outbox.ts";
 import { lastReports } from "../../store/reports.ts";
 import { type CommonOptions, withServices } from "../context.ts";
 import { wholeNumber } from "../input.ts";
-import { printListing } from "../output.ts";
+import { printListing, runnable } from "../output.ts";
 
 export function why(name: string | undefined, options: CommonOptions & { limit: string }): Promise<void> {
   const limit = wholeNumber("--limit", options.limit, 1, 500);
@@ -32,9 +32,9 @@ export function why(name: string | undefined, options: CommonOptions & { limit: 
       }),
       empty: "Nothing has arrived in the last seven days.",
     });
-    for (const obstacle of obstacles) console.log(`\n${oneLine(obstacle)}`);
+    for (const obstacle of obstacles) console.log(`\n${runnable(options, oneLine(obstacle))}`);
     if (obstacles.length === 0 && events.length === 0)
-      console.error('"bellhop doctor" checks whether the bot can see what is written in groups.');
+      console.error(runnable(options, '"bellhop doctor" checks whether the bot can see what is written in groups.'));
   });
 }
 

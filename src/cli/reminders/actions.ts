@@ -12,7 +12,7 @@ import { Refusal } from "../../lib/errors.ts";
 import { oneLine, shorten } from "../../lib/text.ts";
 import { WallClock } from "../../lib/zones.ts";
 import { type CommonOptions, withServices } from "../context.ts";
-import { printListing } from "../output.ts";
+import { printListing, runnable } from "../output.ts";
 
 type TextOption =
   "at" | "in" | "every" | "cron" | "onlyEvery" | "start" | "until" | "times" | "tz" | "nag" | "for" | "chat";
@@ -33,7 +33,7 @@ export async function add(words: string, options: AddOptions): Promise<void> {
 export async function remove(id: string, options: CommonOptions): Promise<void> {
   const job = await withServices(options, (services) => removeAsOwner(services, id));
   console.log(options.json ? JSON.stringify(job) : `Removed ${job.mode} ${job.id}: ${oneLine(job.message)}`);
-  if (!options.json) console.error(`To undo that: bellhop reminders restore ${job.id}`);
+  if (!options.json) console.error(runnable(options, `To undo that, run: bellhop reminders restore ${job.id}`));
 }
 
 export async function restore(id: string, options: CommonOptions): Promise<void> {
@@ -80,7 +80,7 @@ export async function list(options: CommonOptions): Promise<void> {
       status: [job.status, job.reason].filter(Boolean).join(": "),
       message: shorten(job.message, MESSAGE_SHOWN),
     }),
-    empty: 'No reminders. Add one with: bellhop reminders add "10m tea"',
+    empty: 'No reminders. To add one, run: bellhop reminders add "10m tea"',
   });
 }
 

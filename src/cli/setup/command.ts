@@ -9,6 +9,7 @@ import { Refusal } from "../../lib/errors.ts";
 import { machineZone } from "../../lib/zones.ts";
 import { isDefaultAnthropic, variableFor } from "../../model/endpoint.ts";
 import { type CommonOptions, withServices } from "../context.ts";
+import { runnable } from "../output.ts";
 import { chooseModel, type ModelFlags } from "./model.ts";
 import { answerTo, askText, secretFor, untilAccepted } from "./questions.ts";
 import { type Answers, saveSetup, unsetVariables } from "./save.ts";
@@ -80,10 +81,10 @@ export async function setup(options: Options): Promise<void> {
   const code = bots.size > 0 ? await withServices(here, claimCode) : undefined;
   for (const [platform, bot] of bots) for (const step of platform.nextSteps(bot, code)) tell(step);
   if (guided && (await answerTo(prompts.confirm({ message: "Start Bellhop now?" }), "It is saved."))) {
-    prompts.outro('Ctrl-C stops it. "bellhop service install" keeps it running.');
+    prompts.outro(runnable(here, 'Ctrl-C stops it. "bellhop service install" keeps it running.'));
     return (await import("../start.ts")).start({ ...here, role: "all" });
   }
-  (guided ? prompts.outro : tell)(`To start it: bellhop start${options.home ? ` --home ${home.root}` : ""}`);
+  (guided ? prompts.outro : tell)(runnable(here, "To start it, run: bellhop start"));
 }
 
 async function askZone(present: string | undefined): Promise<string | undefined> {

@@ -19,6 +19,7 @@ import { oneLine } from "../../lib/text.ts";
 import { inEnglish } from "../../locales/text.ts";
 import { type CommonOptions, settingsFor } from "../context.ts";
 import { agree } from "../input.ts";
+import { runnable } from "../output.ts";
 import { currentSkills } from "./current.ts";
 import { openSkills } from "./open.ts";
 
@@ -34,7 +35,8 @@ export async function install(source: string, options: Options): Promise<void> {
   const folder = applyPlan(plan, settings.home);
   const entry = (await currentSkills(settings)).get(plan.id);
   console.log(oneLine(`Installed ${plan.id} in ${folder}. ${inEnglish(readiness(entry))}`));
-  if (entry.missing.length + entry.wanted.length > 0) console.log(`Next: bellhop skills setup ${plan.id}`);
+  if (entry.missing.length + entry.wanted.length > 0)
+    console.log(runnable(options, `Next, run: bellhop skills setup ${plan.id}`));
 }
 
 export async function update(names: string[], options: Options): Promise<void> {

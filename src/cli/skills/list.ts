@@ -9,7 +9,7 @@ export async function list(filter: string | undefined, options: CommonOptions): 
   const { skillSet } = await openSkills(options);
   printListing(listSkills(skillSet, filter), options, {
     columns: (row) => ({ id: row.id, status: row.status, source: row.source, about: about(row) }),
-    empty: filter ? "No skill fits that." : "There are no skills yet. To start one: bellhop skills new NAME",
+    empty: filter ? "No skill fits that." : "There are no skills yet. To start one, run: bellhop skills new NAME",
   });
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { findHome } from "../../core/home.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { CommonOptions } from "../context.ts";
+import { runnable } from "../output.ts";
 
 export function create(name: string, options: CommonOptions): void {
   if (!/^[a-z\d][a-z\d-]{0,62}$/.test(name)) {
@@ -13,7 +14,7 @@ export function create(name: string, options: CommonOptions): void {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "SKILL.md"), template(name));
   console.log(join(folder, "SKILL.md"));
-  console.error(`Edit that file, then run: bellhop skills check ${name}`);
+  console.error(runnable(options, `Edit that file, then run: bellhop skills check ${name}`));
 }
 
 function template(name: string): string {

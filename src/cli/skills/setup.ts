@@ -1,3 +1,4 @@
+import { ownCommand } from "../../core/own-command.ts";
 import type { Settings } from "../../core/settings.ts";
 import { awaitsReview, type SkillEntry, skillSetup, whyUnusable } from "../../features/skills/index.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -43,12 +44,13 @@ export async function setUp(name: string, options: Options): Promise<void> {
     const outcome = { id, status: after.status, reviewed: !awaitsReview(after), installed, granted, failed };
     return console.log(JSON.stringify({ ...outcome, missing, needs }));
   }
+  const again = (option: string) => ownCommand(settings.home, `skills setup ${id} ${option}`);
   const remedyFor = ({ name: lacking, kind, remedy }: (typeof needs)[number]) => {
     if (kind === "package") return `install ${lacking}`;
-    if (kind === "variable") return `give it ${lacking}, piped into: bellhop skills setup ${id} --key ${lacking}`;
-    if (kind === "file") return `give it the file, piped into: bellhop skills setup ${id} --key '${lacking}'`;
+    if (kind === "variable") return `give it ${lacking}, piped into: ${again(`--key ${lacking}`)}`;
+    if (kind === "file") return `give it the file, piped into: ${again(`--key '${lacking}'`)}`;
     const isHere = kind === "grant" || kind === "login";
-    return isHere ? `grant it ${lacking} with: bellhop skills setup ${id} --grant '${lacking}'` : oneLine(remedy);
+    return isHere ? `grant it ${lacking} with: ${again(`--grant '${lacking}'`)}` : oneLine(remedy);
   };
   const lines = [
     installed.length > 0 && `Installed: ${installed.join(", ")}.`,

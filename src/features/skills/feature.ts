@@ -19,7 +19,7 @@ import { SkillPrompt } from "./prompt.ts";
 import { SkillRegistry } from "./registry.ts";
 import type { SkillSet } from "./skill-set.ts";
 import { mergeState, stateFolder } from "./state-folder.ts";
-import { CONNECTION_PREFIX, enteredFolder, hasConnections, markChanged, setupMarker } from "./supplied.ts";
+import { CONNECTION_PREFIX, enteredFolder, hasConnections, markChanged } from "./supplied.ts";
 import { skillTools } from "./tools.ts";
 
 type SkillsFeatureDeps = Settings &
@@ -34,10 +34,7 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
   });
   const stopped = new AbortController();
   const setup = () => import("./setup/chat.ts");
-  const { entries } = await registry.current();
-  // A restore brings back what skills were given, but not the marker by which the command line knows of it.
-  if ([...entries.values()].some(({ supplied }) => hasConnections(supplied)) && !existsSync(setupMarker(deps.home)))
-    markChanged(deps.home);
+  await registry.current();
   let masked: SkillSet | undefined;
   async function maskNewLogins(): Promise<void> {
     if (masked === registry.latest) return;

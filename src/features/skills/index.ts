@@ -18,5 +18,5 @@ export { Runner } from "./run/runner.ts";
 export { sandboxHost } from "./sandbox-host.ts";
 export { describeProblem, type Problem, plainSkill } from "./skill.ts";
 export { SkillSet } from "./skill-set.ts";
-export { setupMarker } from "./supplied.ts";
+export { markChanged, setupMarker } from "./supplied.ts";
 export const skillSetup = () => import("./setup/operator.ts");
