@@ -3,6 +3,7 @@ import {
   type CompiledQuery,
   type DatabaseConnection,
   Kysely,
+  type LimitNode,
   type QueryResult,
   SqliteAdapter,
   SqliteIntrospector,
@@ -35,6 +36,14 @@ export class Statements {
   }
 }
 
+/** SQLite plans a statement anew on each run if its limit is a bare parameter, which takes ten times as long as the run. */
+class QueryCompiler extends SqliteQueryCompiler {
+  protected override visitLimit(node: LimitNode): void {
+    super.visitLimit(node);
+    this.append(" + 0");
+  }
+}
+
 export function kyselyOver(executeQuery: <Row>(query: CompiledQuery) => Promise<QueryResult<Row>>): Db {
   const unsupported = () => {
     throw new Error("Use Store.transaction, and page through rows instead of streaming them");
@@ -44,7 +53,7 @@ export function kyselyOver(executeQuery: <Row>(query: CompiledQuery) => Promise<
   return new Kysely({
     dialect: {
       createAdapter: () => new SqliteAdapter(),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createQueryCompiler: () => new QueryCompiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),
       createDriver: () => ({
         init: nothing,
