@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Update } from "grammy/types";
 import { DAY, MINUTE, SECOND, sleep } from "../../lib/clock.ts";
 import { logDefect } from "../defects.ts";
@@ -35,6 +36,8 @@ export async function poll(connection: Connection, receiver: Receiver, signal: A
       else if (clock.now() > offsetUntil) offset = undefined;
       health.connected();
       if (clock.now() >= conflictUntil) failures = 0;
+      // The turns that were just woken ask the model first, and the next poll goes out while they wait.
+      await setImmediate();
     } catch (error) {
       if (signal.aborted) return;
       logDefect(connection.log, error);
