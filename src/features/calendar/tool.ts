@@ -3,7 +3,7 @@ import { connectButton } from "../../core/connector.ts";
 import type { Action, ToolContext, ToolResult } from "../../core/tool.ts";
 import { DAY } from "../../lib/clock.ts";
 import type { Change } from "../../lib/documents/ical/edit.ts";
-import type { EventFields } from "../../lib/documents/ical/occurrence.ts";
+import { type EventFields, MAX_LISTED, MAX_WITH_NOTES } from "../../lib/documents/ical/occurrence.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { shortHash } from "../../lib/hash.ts";
 import { literal } from "../../lib/markdown/literal.ts";
@@ -17,8 +17,6 @@ import { freeTimes } from "./free.ts";
 import { endOfRange, localTime, rangeOf } from "./range.ts";
 import { inWords, whyNoSecret } from "./words.ts";
 
-const MAX_LISTED = 150;
-const MAX_WITH_NOTES = 20;
 const MAX_TEXT_LENGTH = 4000;
 const NOTICE_MINUTES = { timed: 30, allDay: 360, max: 14 * 1440 };
 const DONE = { add: "calendar.added", update: "calendar.changed", remove: "calendar.removed" } as const;

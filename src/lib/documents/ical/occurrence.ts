@@ -1,3 +1,7 @@
+/** How many occurrences the model is shown at once, and up to how many come with their notes. */
+export const MAX_LISTED = 150;
+export const MAX_WITH_NOTES = 20;
+
 export interface Occurrence {
   uid: string;
   /** Names one occurrence of a series: the instant at which its rule has it start. */

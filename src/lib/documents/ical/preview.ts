@@ -4,12 +4,10 @@ import { WallClock } from "../../zones.ts";
 import type { Reader } from "../part.ts";
 import { type Block, emptyCalendar, parseCalendar, seriesIn } from "./document.ts";
 import { expand } from "./expand.ts";
-import type { Occurrence } from "./occurrence.ts";
+import { MAX_LISTED, MAX_WITH_NOTES, type Occurrence } from "./occurrence.ts";
 import { Times } from "./times.ts";
 
 const MAX_PREVIEWED = 10;
-const MAX_LISTED = 150;
-const MAX_WITH_NOTES = 20;
 const LISTED_DAYS = 366;
 
 /** The first occurrence of each of a calendar's first events, cancelled ones too. */
