@@ -74,6 +74,8 @@ export interface InboundMessage extends Event {
   restWithinMs?: number;
   /** Another chat that gets the text of the answer too. */
   copyTo?: Address;
+  /** Its sender does not wait through an outage, and must not be promised a later answer. */
+  oneShot?: true;
   /** Once such parts are joined: what each of them said, so that one can be edited. */
   pieces?: { messageId: string; text: string }[];
   /** It is the new text of a message that has been dealt with, for `Feature.edits`. */

@@ -46,9 +46,7 @@ export async function ask(words: string, options: CommonOptions & { timeout: str
   );
   const { outcome, notices, answer } = await asking.finally(() => handle.close());
   if (outcome === "answered") return console.log(textOf(answer));
-  // A notice ends with a promise to answer later, which holds in a chat but not here.
-  const causes = notices.map((part) => ({ ...part, plain: part.plain.replace(/ I will answer as soon.*/, "") }));
-  console.error(`${textOf([...causes, ...answer])}\n${runnable(options, ENDINGS[outcome])}`.trim());
+  console.error(`${textOf([...notices, ...answer])}\n${runnable(options, ENDINGS[outcome])}`.trim());
   process.exitCode = outcome === "needs approval" ? 2 : 1;
 }
 
@@ -77,7 +75,7 @@ async function askOnce(
   const message = { type: "message", id, messageId: id, origin, at: clock.now(), addressed: true, ...words } as const;
   const read = ({ store }: AppContext) => eventByKey(store.db, `terminal:${id}`);
 
-  await handle.use((app) => new ChannelIntake(app, "terminal").accept([message]));
+  await handle.use((app) => new ChannelIntake(app, "terminal").accept([{ ...message, oneShot: true }]));
   let event = await handle.use(read);
   while (event.finished_at === null && event.failing_since === null && !signal.aborted) {
     await sleep(clock, POLL_INTERVAL_MS, signal);

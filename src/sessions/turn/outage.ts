@@ -47,7 +47,9 @@ export async function announceDelay(deps: EndingDeps, tx: Tx, [first]: TurnEvent
   const changed = await deps.inbox.setDelayCause(tx.db, first.lane, open.at(-1)?.id ?? first.id, cause);
   const { work } = untold;
   if (!changed.includes(untold.id) || work.type === "background") return;
-  const text = untold === head ? t("outage.delayed", { cause: causeOf(delay) }) : t("outage.stillWaiting");
+  const isOneShot = work.type === "message" && work.oneShot;
+  const reason = isOneShot ? causeOf(delay) : t("outage.delayed", { cause: causeOf(delay) });
+  const text = untold === head ? reason : t("outage.stillWaiting");
   await deps.outbox.post(tx, work.origin.address, { text }, { event: untold.id, via: work.via });
 }
 

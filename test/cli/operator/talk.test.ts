@@ -71,13 +71,16 @@ describe.each(DATABASES)("on %s", (database) => {
   });
 });
 
-it("fails with the cause when the key is refused, and leaves no turn behind", async () => {
-  const world = await makeWorld({ config: { model: { api_key: "sk-ant-wrong" } } });
-  const result = await runBellhop(world, ["ask", "hi"]);
-  expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("ANTHROPIC_API_KEY") });
-  expect(result.stderr).not.toContain("I will answer");
-  expect(await json(world, "status")).toMatchObject({ messages: { waiting: 0 }, deliveries: { waiting: 0 } });
-});
+it.each(["en", "de"])(
+  "fails with the cause when the key is refused, and leaves no turn behind (%s)",
+  async (language) => {
+    const world = await makeWorld({ config: { language, model: { api_key: "sk-ant-wrong" } } });
+    const result = await runBellhop(world, ["ask", "hi"]);
+    expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("ANTHROPIC_API_KEY") });
+    expect(result.stderr).not.toMatch(/I will answer|Ich antworte/);
+    expect(await json(world, "status")).toMatchObject({ messages: { waiting: 0 }, deliveries: { waiting: 0 } });
+  },
+);
 
 it("does nothing that needs approval, and says so by its exit code", async () => {
   const files = { "workspace/files/owner/tides/SKILL.md": "---\nname: tides\ndescription: Tides\n---\nAt noon." };
