@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { packageRoot } from "../lib/package-root.ts";
+import { shellWord } from "../lib/text.ts";
 import { findHome, type Home } from "./home.ts";
 
 // In quotes, or after "run:" up to the end of the line.
@@ -19,7 +20,7 @@ export function programName(): string {
 export function ownCommand({ root }: Home, words: string): string {
   // A service's BELLHOP_HOME need not be set in its owner's shell.
   if (findHome(undefined, {}).root === root) return `${programName()} ${words}`;
-  return `${programName()} ${words} --home ${/^[\w./-]+$/.test(root) ? root : `'${root.replaceAll("'", "'\\''")}'`}`;
+  return `${programName()} ${words} --home ${shellWord(root)}`;
 }
 
 /** Makes each `bellhop …` that a sentence suggests work as written. */

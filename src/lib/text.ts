@@ -31,3 +31,8 @@ export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g
 export function tagged(tag: string, text: string | undefined, attributes = ""): string {
   return text ? `<${tag}${attributes}>\n${text.replaceAll(`</${tag}`, `< /${tag}`)}\n</${tag}>` : "";
 }
+
+/** Quoted, if a shell would not take it as one word as it is. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

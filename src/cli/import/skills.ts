@@ -13,8 +13,8 @@ import type { Source } from "./source.ts";
 export async function planSkills(source: Source, draft: Draft, plan: Plan): Promise<void> {
   const { settings } = draft;
   const skillsIn = async (instead: string) => {
-    const { entries, shadowed } = await new SkillRegistry(settings, { instead }).current();
-    return [...entries.values(), ...shadowed].filter((entry) => entry.source === "workspace");
+    const { all } = await new SkillRegistry(settings, { instead }).current();
+    return all.filter((entry) => entry.source === "workspace");
   };
   const present = new Set((await skillsIn(settings.home.skills)).map(({ id }) => id));
   const copied = new Map<string, string>();

@@ -37,7 +37,7 @@ export async function check(targets: string[], options: CommonOptions & { strict
 }
 
 function ownSkills(skillSet: SkillSet): SkillEntry[] {
-  return [...skillSet.entries.values(), ...skillSet.shadowed].filter(({ source }) => source === "workspace");
+  return skillSet.all.filter(({ source }) => source === "workspace");
 }
 
 /** One skill's folder or file, or a folder of skills. */

@@ -86,7 +86,7 @@ export async function remove(name: string, options: Options): Promise<void> {
 
 /** By its id, or by its folder where two have the same. A name that only resembles one removes nothing. */
 function chosen(skillSet: SkillSet, name: string): SkillEntry {
-  const all = [...skillSet.entries.values(), ...skillSet.shadowed];
+  const { all } = skillSet;
   const folderOf = ({ skill }: SkillEntry) => dirname(skill.file);
   const byId = all.filter(({ id }) => id === name);
   const [entry, ...others] =

@@ -16,18 +16,11 @@ import { installStaged, offerInstall, prepareInstall } from "./install/chat.ts";
 import { isOnlyCopy } from "./install/only-copy.ts";
 import { recordIn } from "./install/plan.ts";
 import { listSkills } from "./listing.ts";
+import { entryOf, named } from "./named-skill.ts";
 import { triggersAndNeeds, tryMessage } from "./preview.ts";
 import type { SkillRegistry } from "./registry.ts";
 import * as shapes from "./shapes.ts";
 import { describeProblem } from "./skill.ts";
-
-const named = z.strictObject({ id: z.string().max(200) });
-
-async function entryOf(skills: SkillRegistry, id: string): Promise<SkillEntry> {
-  const entry = (await skills.current()).entries.get(id);
-  if (!entry) throw new NotFound("No skill has that id. /api/skills lists them.");
-  return entry;
-}
 
 export function routes(deps: Settings, skills: SkillRegistry): Route[] {
   const sources = new Map(Object.entries(deps.config.skills.sources));
@@ -42,7 +35,7 @@ export function routes(deps: Settings, skills: SkillRegistry): Route[] {
     url: z.string(),
     external: z.boolean().describe("It comes from a third party"),
     description: z.string(),
-    status: shapes.skills.shape.skills.element.shape.status,
+    status: shapes.status,
   });
   return [
     route("get", "/agent/skills", {
@@ -102,17 +95,14 @@ export function routes(deps: Settings, skills: SkillRegistry): Route[] {
       }),
       output: nothing,
       async answer({ id, file }) {
-        const { entries, shadowed } = await skills.current();
-        const all = [...entries.values(), ...shadowed];
-        const [entry, ...others] = all.filter(
-          (each) => each.id === id && (file ?? each.skill.file) === each.skill.file,
-        );
+        const namesakes = (await skills.current()).all.filter((each) => each.id === id);
+        const [entry, ...others] = namesakes.filter(({ skill }) => (file ?? skill.file) === skill.file);
         if (!entry) throw new NotFound("There is no such skill. It may have been removed already.");
         if (others.length > 0) throw new Refusal(`Several skills have the id ${id}. Name one by its "file".`);
         // One that was written here may be the only copy.
         if (entry.source === "workspace" && isOnlyCopy(entry.folder ?? ""))
           throw new Refusal(
-            `${id} has no source to get it back from as it is. To delete it, run: bellhop skills remove ${all.some((each) => each !== entry && each.id === id) ? dirname(entry.skill.file) : id}`,
+            `${id} has no source to get it back from as it is. To delete it, run: bellhop skills remove ${namesakes.length > 1 ? dirname(entry.skill.file) : id}`,
           );
         removeSkill(entry, deps.home);
         skills.invalidate();

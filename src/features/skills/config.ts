@@ -52,6 +52,11 @@ export function accessOf(config: SkillsConfig, id: string | undefined): Access {
   return opened ?? { limits: {}, members: false, env: [], read: [], write: [], hosts: [] };
 }
 
+/** A skill's own limits take the place of the general ones. */
+export function limitsOf(config: SkillsConfig, id: string | undefined): SkillsConfig["limits"] {
+  return { ...config.limits, ...accessOf(config, id).limits };
+}
+
 declare module "../../core/settings.ts" {
   interface Config {
     skills: z.infer<typeof skillsConfig>;

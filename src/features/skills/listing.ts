@@ -38,7 +38,6 @@ export function listSkills(skillSet: SkillSet, filter = ""): SkillRow[] {
 
 /** The skills whose id, name, description, tags or status hold all of the words of `filter`. */
 export function skillsFitting(skillSet: SkillSet, filter: string, language = ENGLISH): SkillEntry[] {
-  const all = [...skillSet.entries.values(), ...skillSet.shadowed];
   const words = filter
     .toLowerCase()
     .split(/[\s#]+/)
@@ -50,7 +49,7 @@ export function skillsFitting(skillSet: SkillSet, filter: string, language = ENG
     const text = [id, skill.name, skill.description, translated, ...skill.tags].join(" ").toLowerCase();
     return words.every((word) => statuses.includes(word) || text.includes(word));
   };
-  return all.filter(fits);
+  return skillSet.all.filter(fits);
 }
 
 /** A built-in skill's description is a sentence of the catalogue: `rss-reader` has `builtIn.rssReader`. */

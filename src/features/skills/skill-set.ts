@@ -16,7 +16,7 @@ export function commandName(name: string): string {
 export class SkillSet {
   readonly entries: Map<string, SkillEntry>;
   /** Skills that lost their id to another folder. They are only listed. */
-  readonly shadowed: SkillEntry[];
+  readonly #shadowed: SkillEntry[];
   readonly #config: SkillsConfig;
   #aliases?: Map<string, SkillEntry>;
   #always?: SkillEntry[];
@@ -27,8 +27,13 @@ export class SkillSet {
 
   constructor(entries: Map<string, SkillEntry>, shadowed: SkillEntry[], config: SkillsConfig) {
     this.entries = entries;
-    this.shadowed = shadowed;
+    this.#shadowed = shadowed;
     this.#config = config;
+  }
+
+  /** With those that lost their id. */
+  get all(): SkillEntry[] {
+    return [...this.entries.values(), ...this.#shadowed];
   }
 
   /** By id, else by name. */

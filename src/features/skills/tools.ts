@@ -125,16 +125,16 @@ function loadTool(skills: SkillAccess): Tool {
     effect: "repeatable",
     async run({ name, file }, context) {
       const skillSet = await skills.registry.current();
-      const found = skillSet.find(name) ? [] : await skillSet.search(name);
+      const named = skillSet.find(name);
+      const found = named ? [] : await skillSet.search(name);
       if (found.length > 0) {
         const lines = found.slice(0, MAX_FOUND).map((entry) => summaryLine(entry));
         return { text: `No skill has that name. These fit it best:\n${lines.join("\n")}`, failed: !/\s/.test(name) };
       }
-      const lacking = skillSet.find(name);
-      if (lacking?.status === "unavailable")
+      if (named?.status === "unavailable")
         return skills.withOffer(
-          { text: inEnglish(whyUnusable(lacking, context.actor) ?? ""), failed: true },
-          lacking,
+          { text: inEnglish(whyUnusable(named, context.actor) ?? ""), failed: true },
+          named,
           context,
         );
       const entry = await skills.usable(name, context);

@@ -18,6 +18,8 @@ import { checkIsSkill, checkPath, checkSize, type Fetched, isKept, type SkillFil
 const PROSE = /\.(md|txt|png|jpe?g|gif|webp|pdf|ttf|otf|woff2?)$|(^|\/)licen[cs]e$/i;
 const MAX_NAMED = 25;
 
+const byPath = (a: SkillFile, b: SkillFile) => (a.path < b.path ? -1 : 1);
+
 /** Kept in the folder of an installed skill. */
 export interface InstallRecord {
   source: string;
@@ -38,7 +40,7 @@ export interface Plan {
 /** Checks files from anywhere, and reads the skill in them. */
 export async function planInstall(fetched: Fetched, name = fetched.id): Promise<Plan> {
   const { source } = fetched;
-  const files = fetched.files.filter(({ path }) => isKept(path)).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const files = fetched.files.filter(({ path }) => isKept(path)).sort(byPath);
   const paths = files.map(({ path }) => path);
   paths.forEach(checkPath);
   checkSize(files.map(({ bytes }) => bytes.length));
@@ -68,7 +70,7 @@ function idFrom(name: string): string {
 
 export function hashOf(files: SkillFile[], more = ""): string {
   const hash = createHash("sha256").update(more);
-  for (const { path, bytes, executable = false } of files.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+  for (const { path, bytes, executable = false } of files.toSorted(byPath)) {
     hash.update(JSON.stringify([path, bytes.length, executable])).update(bytes);
   }
   return hash.digest("hex");

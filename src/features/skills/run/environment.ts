@@ -40,9 +40,15 @@ export function guardFor({ config }: Settings, id: string | undefined, index: Re
   return new AddressGuard([...config.tools.allow_hosts, ...named]).through(config.proxy);
 }
 
+/** A setting may hold several addresses and folders. */
+export function placesIn(index: Record<string, string>): string[] {
+  return Object.values(index).flatMap((value) => value.split(/\s+/));
+}
+
 export function addressesIn(index: Record<string, string>): URL[] {
-  const places = Object.values(index).flatMap((value) => value.split(/\s+/));
-  return places.filter((place) => /^https?:/i.test(place) && URL.canParse(place)).map((place) => new URL(place));
+  return placesIn(index)
+    .filter((place) => /^https?:/i.test(place) && URL.canParse(place))
+    .map((place) => new URL(place));
 }
 
 /** The folders of a skill's own packages. */

@@ -11,7 +11,7 @@ import { MEGABYTE } from "../../../lib/processes/disk.ts";
 import type { Limits } from "../../../lib/processes/limits.ts";
 import { insideFile, isWithin, realPathOf } from "../../../lib/processes/paths.ts";
 import { Sandbox, type SandboxedResult, type SandboxedSpec } from "../../../lib/processes/sandbox.ts";
-import { accessOf, type SkillsConfig } from "../config.ts";
+import { accessOf, limitsOf, type SkillsConfig } from "../config.ts";
 import type { SkillEntry } from "../entry.ts";
 import { exposesPrivateData, sandboxHost } from "../sandbox-host.ts";
 import { hostsNamedIn } from "../skill.ts";
@@ -94,7 +94,7 @@ export class Runner {
     ];
     const ownHosts = hostsNamedIn(named.join("\n"));
     const { bins = [], anyBins = [] } = entry?.skill.requires ?? {};
-    const limits = { ...config.skills.limits, ...access.limits };
+    const limits = limitsOf(config.skills, entry?.id);
     const skills = [...(entry ? [entry] : []), ...others];
     const index = indexForCommands(settings, context.scope);
     const rules = {

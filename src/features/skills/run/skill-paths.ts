@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { shellWord } from "../../../lib/text.ts";
 import type { SkillEntry } from "../entry.ts";
 import { realPathIn } from "../folder.ts";
 import { bodyOf } from "../instructions.ts";
@@ -9,8 +10,6 @@ const WORD =
   /<<-? *["']?(\w+)["']?[^]*?(?:\n\t*\1(?=\n|$)|$)|(?:[^\s;|&()<>'"`\\]|\\[^]|'[^']*'|"(?:[^"\\]|\\[^])*")+/g;
 const CODE_FILE = /\.(py|sh|[cm]?js|ts)$|^requirements\.txt$/;
 const FOLDER_VARIABLE = /^(?:\{(?:baseDir|skillDir)\}|\$\{?(?:\w*SKILL_(?:DIR|ROOT|PATH))\}?)(?=\/|$)/;
-
-const quoted = (path: string) => (/^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 
 /** A script that its text has in `dist/`, for instance, may have been published at the top or in `scripts/`. */
 function asPublished(folder: string, path: string): string {
@@ -52,6 +51,6 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
     // The command makes a file of that name itself.
     if (/(>|\bmkdir(?: -p)? | -o )\s*$/.test(before) && !/skills\/|^[{$]/.test(path)) written.add(path);
     const full = written.has(path) ? undefined : resolved(path, /\bcd +$/.test(before) || word.startsWith("./"));
-    return full ? quoted(full) + (path.endsWith("/") && !full.endsWith("/") ? "/" : "") : word;
+    return full ? shellWord(full) + (path.endsWith("/") && !full.endsWith("/") ? "/" : "") : word;
   });
 }

@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { NotFound, type Route, route } from "../../../core/route.ts";
+import { type Route, route } from "../../../core/route.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import type { Services } from "../../../sessions/deps.ts";
 import type { SkillEntry } from "../entry.ts";
+import { entryOf, named } from "../named-skill.ts";
 import type { SkillRegistry } from "../registry.ts";
 import { reviewSkill } from "../review/review.ts";
 import * as shapes from "../shapes.ts";
@@ -11,14 +12,7 @@ import { packagesHash } from "./chat.ts";
 import { installPackages, pendingPackages } from "./packages.ts";
 import { namedNeed, needRows, supply } from "./supply.ts";
 
-const named = z.strictObject({ id: z.string().max(200) });
-
 export function setupRoutes(deps: Settings & Services<"store" | "ask">, registry: SkillRegistry): Route[] {
-  const entryOf = async (id: string) => {
-    const entry = (await registry.current()).entries.get(id);
-    if (!entry) throw new NotFound("No skill has that id. /api/skills lists them.");
-    return entry;
-  };
   const describe = (entry: SkillEntry) => ({
     status: entry.status,
     needs: needRows(entry),
@@ -30,15 +24,15 @@ export function setupRoutes(deps: Settings & Services<"store" | "ask">, registry
       summary: "What a skill lacks, declared or not, and the packages that its set-up would install",
       input: named,
       output: shapes.needs,
-      answer: async ({ id }) => describe(await entryOf(id)),
+      answer: async ({ id }) => describe(await entryOf(registry, id)),
     }),
     route("post", "/api/skills/{id}/review", {
       summary: "Have the model read a skill for its needs, unless it has read this content. That can take minutes",
       input: named,
       output: shapes.review,
       async answer({ id }, { signal }) {
-        const reviewed = await reviewSkill(await entryOf(id), deps, signal);
-        return { reviewed, ...describe(await entryOf(id)) };
+        const reviewed = await reviewSkill(await entryOf(registry, id), deps, signal);
+        return { reviewed, ...describe(await entryOf(registry, id)) };
       },
     }),
     route("post", "/api/skills/{id}/grants", {
@@ -55,10 +49,10 @@ export function setupRoutes(deps: Settings & Services<"store" | "ask">, registry
       }),
       output: shapes.needs,
       async answer({ id, name, value }) {
-        const entry = await entryOf(id);
+        const entry = await entryOf(registry, id);
         const need = namedNeed(entry, name, value !== undefined);
         await deps.store.transaction((tx) => supply(deps, tx, entry, need, value));
-        return describe(await entryOf(id));
+        return describe(await entryOf(registry, id));
       },
     }),
     route("post", "/api/skills/{id}/setup", {
@@ -66,9 +60,9 @@ export function setupRoutes(deps: Settings & Services<"store" | "ask">, registry
       input: named.extend({ seal: z.string().max(100).describe("From its needs") }),
       output: shapes.setUp,
       async answer({ id, seal }, { signal }) {
-        const entry = await entryOf(id);
+        const entry = await entryOf(registry, id);
         if (seal !== packagesHash(entry)) throw new Refusal("Its packages have changed since. Read its needs again.");
-        return { ...(await installPackages(entry, deps, signal)), ...describe(await entryOf(id)) };
+        return { ...(await installPackages(entry, deps, signal)), ...describe(await entryOf(registry, id)) };
       },
     }),
   ];

@@ -6,10 +6,17 @@ import { KeyedQueue } from "../../../lib/keyed-queue.ts";
 import { removeFolder } from "../../../lib/processes/disk.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
 import type { SandboxedResult } from "../../../lib/processes/sandbox.ts";
-import { accessOf } from "../config.ts";
+import { limitsOf } from "../config.ts";
 import type { SkillEntry } from "../entry.ts";
 import { namesIn, readJson } from "../folder.ts";
-import { addressesIn, guardFor, indexSettings, packageEnvironment, packageFolders } from "../run/environment.ts";
+import {
+  addressesIn,
+  guardFor,
+  indexSettings,
+  packageEnvironment,
+  packageFolders,
+  placesIn,
+} from "../run/environment.ts";
 import { limitsExceeded } from "../run/limits-exceeded.ts";
 import { madeFolder, Runner, sandboxLimits } from "../run/runner.ts";
 import type { Package } from "../skill.ts";
@@ -108,12 +115,10 @@ function installerFor(entry: SkillEntry, settings: Settings, signal: AbortSignal
   const { config, env, home, secrets } = settings;
   const runner = new Runner(settings);
   runner.checkEnabled();
-  const access = accessOf(config.skills, entry.id);
   // An installer unpacks everything in /tmp first.
-  const limits = { ...config.skills.limits, ...access.limits };
+  const limits = limitsOf(config.skills, entry.id);
   limits.temp_mb = Math.max(limits.temp_mb, limits.files_mb);
   const index = indexSettings(env);
-  const places = Object.values(index).flatMap((value) => value.split(/\s+/));
   for (const { password } of addressesIn(index)) secrets.add(password);
   return async (command) => {
     const folder = packagesFolder(home, entry.id);
@@ -128,7 +133,7 @@ function installerFor(entry: SkillEntry, settings: Settings, signal: AbortSignal
       signal,
       temporary,
       limits: sandboxLimits(limits, [npm, pip, state]),
-      read: places.filter((place) => place.startsWith("/")),
+      read: placesIn(index).filter((place) => place.startsWith("/")),
       write: [npm, pip, state],
       programs: command.slice(0, 1),
       guard: guardFor(settings, entry.id, index),
