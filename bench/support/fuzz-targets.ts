@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { loadSettings } from "../../src/app/settings.ts";
 import { readNanobot } from "../../src/cli/import/nanobot.ts";
 import { readOpenClaw } from "../../src/cli/import/openclaw/read.ts";
 import type { Caller } from "../../src/core/caller.ts";
@@ -8,6 +9,11 @@ import { bodyOf, filled } from "../../src/features/hooks/body.ts";
 import { requestIn } from "../../src/features/lists/sentences.ts";
 import type { Lists } from "../../src/features/lists/store.ts";
 import { parseQuery } from "../../src/features/mail/query.ts";
+import { readSkillFile } from "../../src/features/skills/folder.ts";
+import { noticeNeeds } from "../../src/features/skills/needs/notice.ts";
+import { sourcesIn } from "../../src/features/skills/needs/sources.ts";
+import { reportIn } from "../../src/features/skills/review/report.ts";
+import { verified } from "../../src/features/skills/review/verify.ts";
 import { systemClock } from "../../src/lib/clock.ts";
 import { parseDotenv } from "../../src/lib/config/dotenv.ts";
 import { Converter } from "../../src/lib/documents/convert.ts";
@@ -145,21 +151,58 @@ const NANOBOT = {
   tools: { mcpServers: SERVERS, web: { search: { apiKey: "k" } } },
 };
 
+const SKILL = `---
+name: tides
+description: Tides
+metadata: { openclaw: { install: [{ kind: brew, formula: sea/tap/seactl, bins: [seactl] }] } }
+---
+Set \`SEA_API_KEY\`, or save it in ~/.config/sea/key.json. See https://sea.example/install.
+\`\`\`sh
+pip install "sea-client>=2" && npm install -g @sea/cli
+seactl auth login
+curl -H "Authorization: $SEA_API_KEY" https://sea.example/ | jq .next
+\`\`\`
+import sea_client, os; os.environ["SEA_PORT"]
+`;
+const REPORT = {
+  variables: [{ name: "SEA_API_KEY", required: true }],
+  programs: [{ name: "seactl", apt: "sea", commands: ["npm install -g @sea/cli"], url: "https://sea.example/install" }],
+  packages: [{ manager: "pip", name: "sea-client>=2", module: "sea_client" }],
+  signIns: [{ program: "seactl", command: "seactl auth login", path: "~/.config/sea" }],
+  files: ["~/.config/sea/key.json"],
+  obstacles: [{ kind: "host", quote: "sea.example", fatal: false }],
+};
+
+async function inFolder(files: Record<string, string | Buffer>, work: (folder: string) => unknown): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), "bellhop-fuzz-"));
+  try {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), content);
+    }
+    await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** The text serves as the skill's scripts too. */
+function reviewed(text: string | Buffer, given: unknown): Promise<void> {
+  return inFolder({ "SKILL.md": text, "scripts/a.py": text, "scripts/a.sh": text }, async (folder) => {
+    const skill = await readSkillFile("tides", join(folder, "SKILL.md"));
+    if (skill.invalid) return;
+    noticeNeeds(skill, folder);
+    const report = reportIn(given);
+    if (report) verified(report, skill, sourcesIn(folder, skill), await loadSettings({ home: folder, env: {} }));
+  });
+}
+
 /** The input serves as both the config and the file of jobs. */
 function importer(file: string, config: object, readFolder: (folder: string) => unknown): Target {
   return {
     samples: texts(JSON.stringify({ ...config, jobs: JOBS }, null, 1)),
     mutate: either(editJson, editJson, editText),
-    async parse(input) {
-      const folder = mkdtempSync(join(tmpdir(), "bellhop-fuzz-"));
-      mkdirSync(join(folder, "cron"));
-      for (const name of [file, "cron/jobs.json"]) writeFileSync(join(folder, name), input);
-      try {
-        await readFolder(folder);
-      } finally {
-        rmSync(folder, { recursive: true });
-      }
-    },
+    parse: (input) => inFolder({ [file]: input, "cron/jobs.json": input }, readFolder),
   };
 }
 
@@ -225,6 +268,12 @@ export const TARGETS: Record<string, Target> = {
     samples: texts("# Keys\nexport A = one # two\nB=\"x\\n${A}\ny\"\nC='${B}'\nD=${NONE:-~/x}\n"),
     mutate: editText,
     parse: (input) => parseDotenv(input.toString(), ".env", () => undefined),
+  },
+  skill: { samples: texts(SKILL), mutate: editText, parse: (input) => reviewed(input, REPORT) },
+  review: {
+    samples: texts(JSON.stringify(REPORT)),
+    mutate: editJson,
+    parse: (input) => reviewed(SKILL, JSON.parse(input.toString())),
   },
   openclaw: importer("openclaw.json", OPENCLAW, readOpenClaw),
   nanobot: importer("config.json", NANOBOT, readNanobot),

@@ -144,6 +144,15 @@ it("never throws, and keeps its shape", async () => {
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+it.each([
+  ["2,000 lines", "# a comment\n".repeat(2001)],
+  ["64,000 characters", `notes: ${"a".repeat(64_000)}`],
+  ["5,000 commas", `tags: [${",".repeat(5000)}]`],
+])("refuses frontmatter of over %s", async (limit, yaml) => {
+  const skill = await front(`name: tides\n${yaml}\ndescription: Tide tables`);
+  expect(skill).toMatchObject({ invalid: true, problems: [{ reason: expect.stringContaining(limit) }] });
+});
+
 it("requires only words that every match holds", () => {
   const atom = fc.constantFrom(
     "ab",

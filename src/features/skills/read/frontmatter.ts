@@ -8,6 +8,9 @@ import { fieldsOf } from "./values.ts";
 
 const MAX_LINES = 2000;
 const MAX_CHARACTERS = 64_000;
+// Each misplaced mark costs the parser an error with its stack.
+const MAX_MARKS = 5000;
+const MARK = /[,:[\]{}&*!|>?%@`]/g;
 const OPENING = /^\s*---(?!-)(.*)\n/;
 // Frontmatter after a comment, title or conflict marker, or with wrong dashes or none, is known by its first key.
 const ODD_OPENING = /^(?:(?:(?:<!--.*-->|# .*|<{7}.*|)\n){0,8}-{3,}[ \t]*\n)?(?=(?:name|description): )/;
@@ -89,6 +92,9 @@ function delimit(rest: string): { block: string; length: number; closed: boolean
   const block = closed ? upToClosing : upToClosing.slice(0, BODY_START.exec(start)?.index);
   if (block.length > MAX_CHARACTERS || block.split("\n").length > MAX_LINES) {
     throw new Refusal("The frontmatter is over 64,000 characters or 2,000 lines. Move the rest into the body.");
+  }
+  if ((block.match(MARK)?.length ?? 0) > MAX_MARKS) {
+    throw new Refusal("The frontmatter has over 5,000 commas, colons and brackets. Move the rest into the body.");
   }
   const indent = /^ +(?=\w)/.exec(block)?.[0];
   const flush = indent ? block.replaceAll(new RegExp(`^${indent}`, "gm"), "") : block;
