@@ -115,7 +115,7 @@ function pythonPackages({ body, blocks, scripts, manifests, paths }: Sources): P
 
 function modulesIn(code: string): string[] {
   const text = code.replace(/"""[^]*?"""/g, "");
-  const plain = found(text, /^[ \t]*import ([\w., ]+?)(?: +#.*)?$/gm).flatMap((list) => list.split(","));
+  const plain = found(text, /^[ \t]*import ([\w., ]+)(?:#.*)?$/gm).flatMap((list) => list.split(","));
   const google = found(text, /^[ \t]*from google import (\w+)/gm).map((name) => `google.${name}`);
   return [...plain, ...google, ...found(text, /^[ \t]*from (\w[\w.]*) import /gm)].map((written) => {
     const [first = "", second] = (written.trim().split(" ")[0] ?? "").split(".");
