@@ -32,8 +32,12 @@ export async function admitMember(
   if (app_language) await tx.db.updateTable("people").set({ app_language }).where("id", "=", person).execute();
   // Someone who was erased has only their id for a name.
   await tx.db.updateTable("people").set({ name }).where("id", "=", person).where("name", "=", person).execute();
-  // An Approve button that was left over would bring them back after a removal.
-  await tx.db.deleteFrom("codes").where("kind", "=", "pairing").where("subject", "=", account).execute();
+  await dropPairingRequest(tx.db, account);
+}
+
+/** Left over, it would list them as waiting, and its Approve button would bring them back after a removal. */
+function dropPairingRequest(db: Db, account: string) {
+  return db.deleteFrom("codes").where("kind", "=", "pairing").where("subject", "=", account).execute();
 }
 
 /** Lets in whoever asked with this pairing code, and tells them. */
@@ -135,6 +139,7 @@ export async function joinAccount(
     .values({ account, ...joined, seen_at: deps.clock.now() })
     .onConflict((conflict) => conflict.column("account").doUpdateSet(joined))
     .execute();
+  await dropPairingRequest(tx.db, account);
   if (from === into) return;
   await tx.db.deleteFrom("codes").where("subject", "=", from).execute();
   await tx.db.updateTable("accounts").set(joined).where("person", "=", from).execute();

@@ -18,7 +18,7 @@ export class CheckFailure extends Refusal {
 
   constructor({ section, base_url }: Endpoint, { kind, message, isLoading }: ModelFailure) {
     const remedies: Partial<Record<FailureKind, string>> = {
-      key: `The API key was refused (${message}). Make a new one${base_url.includes("anthropic.com") ? " at https://console.anthropic.com" : ""}.`,
+      key: `The API key was refused (${message}). Make a new one${base_url.includes("anthropic.com") ? " at https://platform.claude.com" : ""}.`,
       workspace: `The key needs a workspace (${message}). Set ${section}.workspace_id to its id, from Settings > Workspaces in the console.`,
       permission: `The key lacks a permission (${message}). Grant it in the provider's console.`,
       spend_limit: `A spend limit has been reached (${message}). Raise it in the provider's console.`,

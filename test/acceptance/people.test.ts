@@ -13,6 +13,17 @@ it.each(PLATFORMS)("is claimed with the code that it prints, on %s", async (plat
   expect((await bot.ask("/status")).text).toContain("(owner");
 });
 
+it("no longer lists an account as asking to join once it has claimed the bot or been linked", async () => {
+  const bot = await startBuilt({ platform: PLATFORMS, config: { owner: undefined } });
+  const [first, second] = bot.platforms;
+  await expect.poll(bot.output).toMatch(CODE);
+  for (const platform of [first, second]) await askOn(platform, "hello");
+  await askOn(first, CODE.exec(bot.output())![0]);
+  await askOn(second, `/link ${CODE.exec((await askOn(first, "/link")).text)![0]}`);
+  expect(await bot.cli("people", "list")).toMatch(/telegram:1001, discord:1001/);
+  expect(await bot.cli("people", "list")).not.toContain("pairing");
+});
+
 it("lets a stranger in only by the owner's approval or an invitation, and out again", async () => {
   const bot = await startBuilt();
   expect((await bot.ask("hello", { from: STRANGER, name: "Kim" })).text).toContain("This assistant is private");

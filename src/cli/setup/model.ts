@@ -9,7 +9,7 @@ import { answerTo, askText, secretFor, untilAccepted } from "./questions.ts";
 import type { Answers } from "./save.ts";
 
 const SERVICES = {
-  anthropic: { label: "Anthropic", provider: "anthropic", source: "console.anthropic.com", base_url: undefined },
+  anthropic: { label: "Anthropic", provider: "anthropic", source: "platform.claude.com", base_url: undefined },
   openai: { label: "OpenAI", provider: "openai", source: "platform.openai.com", base_url: undefined },
   openrouter: {
     label: "OpenRouter",
