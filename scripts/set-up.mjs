@@ -31,7 +31,7 @@ function install(lock) {
     console.error(
       "Bellhop cannot be built without its development dependencies.\n" +
         'In a clone, run "npm ci" and then "npm prune --omit=dev --ignore-scripts".\n' +
-        'To install it globally from git, run "npm pack URL" and then "npm install --global ./bellhop-*.tgz".',
+        'To install it globally from git, run "npm pack URL", and give the file that it names to "npm install --global".',
     );
     process.exit(1);
   }
