@@ -35,7 +35,7 @@ export function routes(deps: Settings, skills: SkillRegistry): Route[] {
     url: z.string(),
     external: z.boolean().describe("It comes from a third party"),
     description: z.string(),
-    status: shapes.status,
+    status: shapes.skillStatus,
   });
   return [
     route("get", "/agent/skills", {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { count, text, texts } from "../../core/shapes.ts";
 
-export const status = z.enum(["available", "unavailable", "invalid"]);
+export const skillStatus = z.enum(["available", "unavailable", "invalid"]);
 
 export const skills = z.object({
   skills: z.array(
@@ -10,7 +10,7 @@ export const skills = z.object({
       name: text,
       description: text,
       source: text,
-      status,
+      status: skillStatus,
       always: z.boolean(),
       ownerOnly: z.boolean(),
       requires: z.object({ env: texts, bins: texts, anyBins: texts }),
@@ -33,7 +33,7 @@ export const plan = z.object({ id: text, seal: text, summary: texts.describe("Li
 export const installed = z.object({ message: text });
 
 export const needs = z.object({
-  status,
+  status: skillStatus,
   needs: z.array(
     z.object({
       name: text,

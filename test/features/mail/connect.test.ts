@@ -10,7 +10,9 @@ const check = (address: string) => checkAccount({} as never, { address, password
 
 it("tries the part before the @ on both servers, only for a provider that may want it", async () => {
   vi.spyOn(imap, "withImap").mockImplementation((_, { imapUser }: any) => asAnn(imapUser));
-  vi.spyOn(smtp, "checkSmtp").mockImplementation(async (_, { user }: any) => void (await asAnn(user)));
+  vi.spyOn(smtp, "checkSmtp").mockImplementation(async (_, { user }: any) => {
+    await asAnn(user);
+  });
   expect((await check("ann@web.de")).settings).toMatchObject({ user: "ann", imapUser: "ann" });
   await expect(check("ann@gmx.de")).rejects.toThrow("Refused.");
 });
