@@ -1,9 +1,10 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { overHttp, startWithOAuth } from "../fakes/mcp-remote.ts";
 import { startService } from "../fakes/web-service.ts";
 import { type Built, MEMBER, PLATFORMS, startBuilt } from "../support/built.ts";
+import { tempHome } from "../support/home.ts";
 import { socksTo } from "../support/proxy.ts";
 
 const LOCAL = { command: process.execPath, args: [join(import.meta.dirname, "../fakes/mcp-server.mjs")] };
@@ -66,4 +67,43 @@ it("finishes a sign-in by itself when the browser reaches the gateway, once and 
   await bot.sees(/You are signed in to pantry/);
   expect((await fetch(address)).status).toBe(422);
   expect(await add(bot, "pantry")).toMatch(/^5/);
+});
+
+it.runIf(process.platform === "linux")("keeps a sandboxed server to what is opened to it", async () => {
+  const [open, shut] = await Promise.all([1, 2].map(() => startService(() => ({ body: "reached" }))));
+  onTestFinished(() => [open, shut].forEach((each) => each.close()));
+  const sandbox = { read: [join(import.meta.dirname, "../..")], write: ["notes"], hosts: [open.host] };
+  const servers = { pantry: { ...LOCAL, env: { OFFERS_SHELL: "1" }, trusted: true, sandbox } };
+  const files = { ".env": "A=unseen", "memory/MEMORY.md": "- unseen", "notes/a.txt": "jam" };
+  const bot = await startBuilt({ files, config: { mcp: { servers } } });
+  const run = async (tool: string, line = "") =>
+    (await bot.use("skill_run", { skill: "pantry", tool, input: { line } })).text;
+
+  const read = await run("shell", `cd ${bot.home}; cat .env memory/MEMORY.md notes/a.txt; echo tea > notes/b.txt`);
+  expect(read).toMatch(/^(?!.*unseen).*jam/s);
+  expect(bot.read("notes/b.txt")).toBe("tea\n");
+  await run("shell", `curl -s ${open.url} ${shut.url}; echo kept > ~/state`);
+  expect([open.received.length, shut.received.length]).toEqual([1, 0]);
+  expect(await run("die")).toContain("failed");
+  expect(await run("shell", "cat ~/state")).toMatch(/^kept/);
+});
+
+it.runIf(process.platform === "linux")("does not start a sandboxed server on a host without a sandbox", async () => {
+  const programs = tempHome({ bwrap: "#!/bin/sh\nexit 1" });
+  chmodSync(join(programs, "bwrap"), 0o755);
+  const config = { mcp: { servers: { pantry: { ...LOCAL, sandbox: true } } } };
+  const bot = await startBuilt({ config, env: { PATH: `${programs}:${process.env.PATH}` } });
+  expect(await add(bot, "pantry")).toContain("is to run in the sandbox, and there is none");
+});
+
+it.runIf(process.platform === "linux")("says why a sandboxed server does not start", async () => {
+  const servers = {
+    typo: { ...LOCAL, sandbox: { write: ["ntoes"] } },
+    gone: { command: "no-such-program", sandbox: true },
+    shut: { ...LOCAL, sandbox: true },
+  };
+  const bot = await startBuilt({ config: { mcp: { servers } } });
+  expect(await add(bot, "typo")).toMatch(/ntoes does not exist.*mcp\.servers\.typo/);
+  expect(await add(bot, "gone")).toContain("no-such-program was not found");
+  expect(await add(bot, "shut")).toContain("only what its sandbox key opens");
 });

@@ -1,4 +1,5 @@
 // A server built with the official SDK. Run as a program, it speaks over stdio.
+import { execSync } from "node:child_process";
 import { McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
@@ -17,6 +18,10 @@ export function makeServer({ resources = false } = {}) {
   server.registerTool("arguments", {}, () => say(JSON.stringify(process.argv.slice(2))));
   server.registerTool("hang", {}, () => new Promise(() => {}));
   server.registerTool("die", {}, () => process.exit(1));
+  if (process.env.OFFERS_SHELL)
+    server.registerTool("shell", { inputSchema: z.object({ line: z.string() }) }, ({ line }) =>
+      say(execSync(`(${line}) 2>&1; true`).toString()),
+    );
   if (!resources) return server;
   const read = (uri) => ({ contents: [{ uri: uri.href, text: `All about ${uri.pathname.slice(1)}.` }] });
   for (let shelf = 1; shelf <= 60; shelf++)

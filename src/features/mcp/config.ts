@@ -6,6 +6,12 @@ const variables = z.record(z.string(), z.string().default("")).default({});
 const otherProgramsOwn = z.unknown().optional().describe("Another program's key. It has no effect here.");
 const transport = z.enum(["stdio", "sse", "http", "streamable-http", "streamable_http", "streamableHttp"]).optional();
 
+const openings = z.strictObject({
+  read: list(text).describe("Files and folders that it may read."),
+  write: list(text).describe("Files and folders that it may change."),
+  hosts: list(text.toLowerCase()).describe("Private hosts that it may reach."),
+});
+
 const server = z
   .strictObject({
     type: transport,
@@ -14,6 +20,10 @@ const server = z
     args: z.array(z.string()).default([]),
     env: variables,
     cwd: text.optional().describe("Where it runs. Default: the home."),
+    sandbox: z
+      .union([flag, openings])
+      .default(false)
+      .describe("Runs a local server in the skills' sandbox: true, or what to open to it."),
     url: httpUrl.optional().describe("The address of a remote server."),
     serverUrl: httpUrl.optional().describe("The same as url."),
     headers: variables,
@@ -34,7 +44,8 @@ const server = z
     timeout: otherProgramsOwn,
     disabled: flag.default(false),
   })
-  .refine(({ command, url, serverUrl }) => !command !== !(url ?? serverUrl), "give either a command or a url");
+  .refine(({ command, url, serverUrl }) => !command !== !(url ?? serverUrl), "give either a command or a url")
+  .refine(({ command, sandbox }) => command || !sandbox, "sandbox is only for a server with a command");
 
 export const serversConfig = z
   .preprocess(

@@ -15,6 +15,7 @@ import type { Settings } from "../../core/settings.ts";
 import { aborted, DAY, SECOND, withTimeout } from "../../lib/clock.ts";
 import { codeOf, messageOf, Refusal, rethrowDefect } from "../../lib/errors.ts";
 import { serverFetch } from "./fetch.ts";
+import type { Launch } from "./sandboxed.ts";
 import type { Server } from "./servers.ts";
 
 const KEPT_STDERR = 4000;
@@ -55,6 +56,7 @@ interface Session {
   /** Of the attempt that is under way, or has succeeded. */
   client?: Client;
   ready?: Promise<Client>;
+  launch?: Launch;
 }
 
 /** One server. It is connected on first use, and again on the next use after it has died. */
@@ -97,14 +99,16 @@ export class Connection {
       this.#settings.log.warn({ err: error, stderr: this.#stderr }, `[mcp] ${id} failed`);
       const reason = codeOf(error) === "ENOENT" ? `${this.#missing()} was not found` : causeOf(error);
       const what = connected ? "failed" : "could not be reached";
-      throw new Refusal(`${name} ${what}: ${reason}. The owner can check the log and ${path}.`);
+      const hint = this.#server.sandbox && !connected ? " It reads only what its sandbox key opens to it." : "";
+      throw new Refusal(`${name} ${what}: ${reason}. The owner can check the log and ${path}.${hint}`);
     }
   }
 
   async close(): Promise<void> {
-    const client = this.#session?.client;
+    const { client, launch } = this.#session ?? {};
     this.#session = undefined;
     await client?.close().catch(() => {});
+    await launch?.close?.().catch(rethrowDefect);
   }
 
   /** Node reports a missing working folder as a missing program. */
@@ -117,42 +121,44 @@ export class Connection {
   async #connect(session: Session): Promise<Client> {
     const { url, type } = this.#server;
     const failures: unknown[] = [];
+    const launch = (session.launch = await this.#launch());
     for (const attempt of ATTEMPTS[url ? (type === "sse" ? "sse" : "http") : "stdio"]) {
       if (this.#session !== session || attempt.follows?.(failures.at(-1)) === false) continue;
       const client = new Client({ name: "bellhop", version: "1" }, { versionNegotiation: { mode: attempt.mode } });
       session.client = client;
       try {
-        await client.connect(this.#transport(attempt.transport), { timeout: DAY });
+        await client.connect(this.#transport(attempt.transport, launch), { timeout: DAY });
       } catch (error) {
         await client.close().catch(() => {});
         failures.push(error);
         continue;
       }
       client.onclose = () => {
-        if (this.#session === session) this.#session = undefined;
+        if (this.#session === session) void this.close();
       };
       // An event stream that breaks takes its session with it.
       client.onerror = (error) => void (error instanceof SseError && client.close());
       return client;
     }
-    throw failures.find((error) => error instanceof Refusal) ?? failures[0];
+    await launch.close?.();
+    throw failures.find((error) => error instanceof Refusal) ?? failures[0] ?? new Error("it was stopped");
   }
 
-  #transport(kind: Attempt["transport"]) {
-    const { url = "", headers, command = "", args, env, cwd = "." } = this.#server;
+  async #launch(): Promise<Launch> {
+    const { sandbox, command = "", args, env, cwd = "." } = this.#server;
+    if (sandbox) return (await import("./sandboxed.ts")).sandboxedLaunch(this.#server, this.#settings);
+    const { home, env: own } = this.#settings;
+    return { command, args, env: { ...(own.PATH && { PATH: own.PATH }), ...env }, cwd: resolve(home.root, cwd) };
+  }
+
+  #transport(kind: Attempt["transport"], { command, args, env, cwd }: Launch) {
+    const { url = "", headers } = this.#server;
     // A redirect would take the headers along.
     const requestInit = { headers, redirect: "error" as const };
     const remote = { requestInit, authProvider: this.#authProvider, fetch: serverFetch(this.#settings) };
     if (kind === "http") return new StreamableHTTPClientTransport(new URL(url), remote);
     if (kind === "sse") return new SSEClientTransport(new URL(url), remote);
-    const { home, env: own } = this.#settings;
-    const transport = new StdioClientTransport({
-      command,
-      args,
-      env: { ...(own.PATH && { PATH: own.PATH }), ...env },
-      cwd: resolve(home.root, cwd),
-      stderr: "pipe",
-    });
+    const transport = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe" });
     this.#stderr = "";
     transport.stderr?.on("data", (chunk: Buffer) => (this.#stderr = (this.#stderr + chunk).slice(-KEPT_STDERR)));
     return transport;

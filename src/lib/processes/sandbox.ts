@@ -18,7 +18,7 @@ import { type Limits, LimitWatch, withKernelLimits } from "./limits.ts";
 import { insideFile, realPathOf } from "./paths.ts";
 import { findProgram } from "./programs.ts";
 import { minimalEnvironment, type ProcessResult, type ProcessSpec, runProcess } from "./run-process.ts";
-import { type Hidden, type Openings, viewFor } from "./view.ts";
+import { type Hidden, type Openings, type Rule, viewFor } from "./view.ts";
 
 export type SandboxSupport =
   /** `sizesTmp`: bubblewrap can limit /tmp from version 0.7 on. */
@@ -32,13 +32,27 @@ export interface SandboxHost {
   clock: Clock;
 }
 
-export interface SandboxedSpec extends ProcessSpec, Openings, ProxyRules {
+interface JailSpec extends Pick<ProcessSpec, "cwd" | "env">, Openings, ProxyRules {
   limits: Limits;
   /** A folder for its temporary files that outlasts the run. */
   temporary?: string;
   nodeModules?: string;
   /** Files that each Node program loads first. */
   preloads?: string[];
+}
+
+export interface SandboxedSpec extends ProcessSpec, JailSpec {}
+
+interface Jail {
+  /** The command line that runs a command inside. It needs `variables` as its environment. */
+  confined: (command: string[]) => string[];
+  variables: Record<string, string>;
+  proxy: FilteringProxy;
+  /** None without a sandbox. */
+  view: Rule[] | undefined;
+  temporary: string;
+  inBubblewrap: boolean;
+  close: () => Promise<void>;
 }
 
 export interface SandboxedResult extends ProcessResult, ProxyRecord {
@@ -108,24 +122,26 @@ export class Sandbox {
     return (this.#support ??= probeSandbox(this.#host));
   }
 
-  /** `env` adds to the minimal environment. Without a sandbox the program still runs, and only the proxy is offered. */
-  async run(spec: SandboxedSpec): Promise<SandboxedResult> {
-    const { hidden, env, clock } = this.#host;
-    const { limits } = spec;
-    const [support, filesBefore] = await Promise.all([this.support(), filesIn(limits.folders)]);
+  /** Makes ready what a program needs to run confined, until `close`. Without a sandbox, only the proxy is offered. */
+  async prepare(spec: JailSpec): Promise<Jail> {
+    const { hidden, env } = this.#host;
+    const support = await this.support();
     const scratch = await realpath(await mkdtemp(join(tmpdir(), "bellhop-")));
     const temporary = spec.temporary ?? scratch;
     const inBubblewrap = support.kind === "bubblewrap";
     const socketFile = inBubblewrap ? join(scratch, "proxy") : undefined;
     let proxy: FilteringProxy | undefined;
+    const close = async () => {
+      proxy?.close();
+      await removeFolder(scratch);
+    };
     try {
-      const watch = await LimitWatch.start(limits, inBubblewrap ? spec.temporary : temporary);
       proxy = await startFilteringProxy(spec, socketFile);
-      const { port, reached, withheld, refusals } = proxy;
+      const { port } = proxy;
       const write = inBubblewrap ? spec.write : [...spec.write, temporary];
       const view = support.kind === "none" ? undefined : viewFor({ ...spec, write }, hidden, env);
       if (inBubblewrap && spec.temporary) clearMountPoints(spec.temporary, foldersInTmp(view ?? []));
-      const temporaryBytes = inBubblewrap && support.sizesTmp ? limits.temporaryBytes : undefined;
+      const temporaryBytes = inBubblewrap && support.sizesTmp ? spec.limits.temporaryBytes : undefined;
       const confinement = {
         temporaryBytes,
         temporary: spec.temporary,
@@ -145,6 +161,22 @@ export class Sandbox {
           .map((file) => `--require ${JSON.stringify(file)}`)
           .join(" "),
       };
+      return { confined, variables, proxy, view, temporary, inBubblewrap, close };
+    } catch (error) {
+      await close();
+      throw error;
+    }
+  }
+
+  /** `env` adds to the minimal environment. Without a sandbox the program still runs. */
+  async run(spec: SandboxedSpec): Promise<SandboxedResult> {
+    const { hidden, clock } = this.#host;
+    const { limits } = spec;
+    const [filesBefore] = await Promise.all([filesIn(limits.folders), this.support()]);
+    const { confined, variables, proxy, view, temporary, inBubblewrap, close } = await this.prepare(spec);
+    try {
+      const watch = await LimitWatch.start(limits, inBubblewrap ? spec.temporary : temporary);
+      const { reached, withheld, refusals } = proxy;
       const { roomBytes } = watch;
       const command = confined(withKernelLimits(spec.command, limits, { roomBytes, inJail: inBubblewrap }));
       const startedAt = Date.now();
@@ -177,8 +209,7 @@ export class Sandbox {
       const deniedPaths = view ? deniedIn(result, spec, view, hidden.root) : [];
       return { ...result, reached, withheld, refusals, deniedPaths, deleted, roomBytes, sandboxed: view !== undefined };
     } finally {
-      proxy?.close();
-      await removeFolder(scratch);
+      await close();
     }
   }
 }
