@@ -68,13 +68,16 @@ export class Meter {
    * The function that it returns corrects the price, once the service has refused the call or named its size.
    */
   async charge(store: Store, payer: Payer, dollars: number): Promise<(actual: number) => Promise<void>> {
-    const spent = await this.spent(store.db, payer);
-    if (spent) throw new ChatRefusal(spent);
-    const book = (calls: number, cost: number) =>
-      store.transaction(({ db }) => this.record(db, payer, { ...NO_COUNTS, calls, cost }));
+    const book = (db: Db, calls: number, cost: number) => this.record(db, payer, { ...NO_COUNTS, calls, cost });
     const estimate = Math.round(dollars * 1e6);
-    await book(1, estimate);
-    return (actual) => book(0, Math.round(actual * 1e6) - estimate);
+    await store.transaction(async ({ db }) => {
+      // This locks the rows, so that each of several parallel calls sees what those before it have booked.
+      await book(db, 1, 0);
+      const spent = await this.spent(db, payer);
+      if (spent) throw new ChatRefusal(spent);
+      await book(db, 0, estimate);
+    });
+    return (actual) => store.transaction(({ db }) => book(db, 0, Math.round(actual * 1e6) - estimate));
   }
 
   async merge(db: Db, from: string, into: string): Promise<void> {

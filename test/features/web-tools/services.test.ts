@@ -68,6 +68,15 @@ describe("generate_image", () => {
     expect(await answering({}, MEMBER)).toMatch(/owner's key/);
   });
 
+  it("stops at the budget, also when many pictures are asked for at once", async () => {
+    const { claude, ask, images } = await startWithServices({ config: { budgets: { person: 0.08 } } });
+    claude.script({
+      calls: Array.from({ length: 6 }, (): [string, object] => ["generate_image", { prompt: "A cat" }]),
+    });
+    await ask("six cats");
+    expect(images.received).toHaveLength(2);
+  });
+
   it("names the setting that it lacks", async () => {
     const { use } = await startWithServices({ config: { tools: { image_generation: { api_key: undefined } } } });
     expect((await use("generate_image", { prompt: "A cat" })).text).toContain("tools.image_generation.api_key");
