@@ -161,7 +161,7 @@ export class Stage {
   }
 
   async #stop(signal: NodeJS.Signals): Promise<void> {
-    this.#waiting.length = 0;
+    this.#waiting.clear();
     if (this.#gateway?.kill(signal)) await once(this.#gateway, "exit");
   }
 
