@@ -204,6 +204,7 @@ export default {
   "export.why.tooDeep": "it lies too deep in folders",
   "export.why.unreadable": "it cannot be read ({code})",
   "files.cutShort": "{name} is over {max} characters; the rest is left out. Shorten it.",
+  "files.deleteAll": "Delete all of this chat's files for good.",
   "files.deleteFile": "Delete this file for good:",
   "files.deleteFolder": "Delete this folder and all that is in it for good:",
   "files.diskLow":
@@ -572,6 +573,8 @@ export default {
   "permissions.unsandboxed": "The skill {name} running without a sandbox",
   "permissions.use": "Use of {name}",
   "quota.diskFull": "The disk is nearly full. Delete some files, or ask the owner to free space.",
+  "quota.sentTooMuch":
+    "This chat has been sent too many files for now; the limit is {megabytes} MB. Try again in an hour.",
   "quota.usedUp": "This chat's files may take {megabytes} MB, and that is used up. Ask me to delete some.",
   "remind.example.day": "tomorrow at 9am call the dentist",
   "remind.example.delay": "10m tea",

@@ -40,6 +40,11 @@ export class Folder {
     return (await statsOf(join(root, ...names)))?.isDirectory() ?? false;
   }
 
+  /** Whether it names the scope's own folder, and not just a link to it. */
+  async isWhole(path: string): Promise<boolean> {
+    return (await this.#locate(path)).names.length === 0 && /^\.*$/.test(basename(path));
+  }
+
   read(path: string): Promise<Buffer> {
     return this.#at(path, false, async (file) => {
       const handle = await open(file, OPEN_FLAGS);
@@ -74,8 +79,7 @@ export class Folder {
   /** A link is removed itself, not what it leads to. Of the scope's own folder, only the contents go. */
   async remove(path: string, withContents: boolean): Promise<void> {
     const name = basename(path);
-    if (withContents && (await this.#locate(path)).names.length === 0 && /^\.*$/.test(name))
-      return this.#at(".", false, empty);
+    if (withContents && (await this.isWhole(path))) return this.#at(".", false, empty);
     if (/^\.{0,2}$/.test(name)) throw new Refusal(`${path} names no file. Give its name.`);
     const removeIn = (folder: string) => (withContents ? removeAll : unlink)(join(folder, name));
     await this.#at(dirname(path), false, (parent) => inside(parent, [], false, removeIn), path);

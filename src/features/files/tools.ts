@@ -11,7 +11,7 @@ import { type ReadInput, type WriteInput } from "./inputs.ts";
 import { lookalikeOf, ONLY_A_FILE } from "./lookalikes.ts";
 import { holdForSending } from "./outgoing.ts";
 
-type FilesToolsDeps = Settings & Services<"converter" | "quota">;
+type FilesToolsDeps = Settings & Services<"converter" | "quota" | "store">;
 
 /** Whatever it returns is untrusted: a file may be a download, or someone else's. */
 export async function readFile(
@@ -41,9 +41,12 @@ export async function assessWrite(
   { chat }: ToolContext,
 ): Promise<Action | undefined> {
   if (!input.delete) return undefined;
-  const isFolder = await new Folder(home, chat.scope).isFolder(input.path);
+  const folder = new Folder(home, chat.scope);
+  const isFolder = await folder.isFolder(input.path);
   return {
-    summary: [t(isFolder ? "files.deleteFolder" : "files.deleteFile"), "\n", codeBlock(input.path)],
+    summary: (await folder.isWhole(input.path))
+      ? t("files.deleteAll")
+      : [t(isFolder ? "files.deleteFolder" : "files.deleteFile"), "\n", codeBlock(input.path)],
     steerable: true,
     confirm: isFolder ? "sender" : undefined,
     approvalState: isFolder ? "folder" : undefined,
@@ -61,8 +64,9 @@ export async function writeFile(
   const note = lookalike ? ` ${ONLY_A_FILE}` : "";
   if (input.delete) {
     if (content || old) throw new Refusal("delete removes the whole file. Give it without content and old.");
+    const what = (await folder.isWhole(path)) ? "all of this chat's files" : path;
     await folder.remove(path, context.approvalState === "folder");
-    return { text: `Deleted ${path}.${note}` };
+    return { text: `Deleted ${what}.${note}` };
   }
   if (lookalike?.refusal) throw new Refusal(lookalike.refusal);
   if (content === undefined) throw new Refusal("Give content, or delete: true.");

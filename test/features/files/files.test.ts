@@ -1,15 +1,16 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import fs, { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { findHome } from "../../../src/core/home.ts";
 import { Folder } from "../../../src/features/files/folder.ts";
-import { DAY } from "../../../src/lib/clock.ts";
+import { DAY, HOUR } from "../../../src/lib/clock.ts";
 import { pageOf } from "../../../src/lib/documents/paging.ts";
 import { pictureOf } from "../../fakes/images.ts";
 import { call, MEMBER, PLATFORMS } from "../../support/bellhop.ts";
 import { tempHome } from "../../support/home.ts";
 import { pdfOf } from "../../support/pdf.ts";
+import { stubBuiltin } from "../../support/stub-builtin.ts";
 import { startWithServices } from "../web-tools/support.ts";
 
 const own = (files: Record<string, string | Buffer>) => ({
@@ -103,6 +104,41 @@ it.each(PLATFORMS)("sends on %s the file as it was, and later deletes its copy",
   expect(chat.sent.flatMap(({ file }) => file ?? [])).toEqual([{ name: "a.txt", data: Buffer.from("as it was") }]);
   await bellhop.app.features.each((feature) => feature.cleanUp?.(bellhop.clock.now() + 8 * DAY));
   expect(readdirSync(join(home, "data/outgoing"))).toEqual([]);
+});
+
+const sendingFive = { calls: Array.from({ length: 5 }, (): [string, object] => ["send_file", { path: "a.bin" }]) };
+
+it("keeps a chat's copies for sending within the files limit, and has room again after an hour", async () => {
+  const config = { skills: { limits: { files_mb: 1 } } };
+  const { claude, ask, use, latest, clock, home } = await startWithServices({
+    config,
+    ...own({ "a.bin": Buffer.alloc(400_000) }),
+  });
+  claude.script(sendingFive);
+  await ask("send it five times");
+  expect(latest().results.filter(({ text }) => text.includes("too many files"))).toHaveLength(3);
+  await clock.advance(HOUR + 1000);
+  expect((await use("send_file", { path: "a.bin" })).failed).toBe(false);
+  expect(readdirSync(join(home, "data/outgoing"))).toHaveLength(1);
+});
+
+it("keeps copies for sending out of the disk's reserve, and deletes them early when space is short", async () => {
+  const { claude, ask, latest, clock, home } = await startWithServices(own({ "a.bin": Buffer.alloc(400_000) }));
+  const folder = join(home, "data/outgoing");
+  const copies = () => (fs.existsSync(folder) ? readdirSync(folder) : []);
+  stubBuiltin(fs, "statfsSync", () => ({ bsize: 1, blocks: 10e6, bavail: 2e6 - copies().length * 400_000, files: 0 }));
+  claude.script(sendingFive);
+  await ask("send it five times");
+  expect(latest().results.filter(({ text }) => text.includes("disk is nearly full"))).toHaveLength(3);
+  await clock.advance(2 * HOUR);
+  await expect.poll(copies).toEqual([]);
+});
+
+it("says in words that all of a chat's files are to be deleted", async () => {
+  const { use, allow, folder } = await startWithServices(own({ "a.txt": "a" }));
+  expect((await use("write_file", { path: ".", delete: true })).reply.text).toContain("all of this chat's files");
+  expect(await allow()).toContain("Deleted all of this chat's files.");
+  expect(readdirSync(folder)).toEqual([]);
 });
 
 it("pages any text into whole characters, with none lost", () => {
