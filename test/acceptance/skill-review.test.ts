@@ -97,3 +97,34 @@ it("runs a script as the command that the model has found it to be, whatever its
   const { text } = await bot.use("exec", { skill: "boat", command: "row && sail && moor" });
   expect(text).toMatch(/^rowing\nsailing\nmoored/);
 });
+
+it("collects a key for which the skill has only a placeholder, and tells the model its variable", async () => {
+  const body = "curl -H 'Authorization: Apikey YOUR_KEY' https://sea.test/post";
+  const bot = await startBuilt({ files: { "workspace/skills/sea/SKILL.md": `---\ndescription: Posts\n---\n${body}` } });
+  const variables = [{ name: "SEA_API_KEY", required: true, standsFor: "YOUR_KEY" }];
+  bot.claude.script(call("report_needs", { variables }));
+  await bot.ask("/skill setup sea");
+  await bot.fillIn(await bot.sees(/SEA_API_KEY/), "Enter SEA_API_KEY", ["sea-marker-key-01"]);
+  const { text } = await bot.use("exec", { skill: "sea", command: "printenv SEA_API_KEY | wc -c" });
+  expect(text).toMatch(/^\s*18\n/);
+  expect(text).toContain("as YOUR_KEY, use $SEA_API_KEY");
+});
+
+it("gives a skill the folder of the one gateway that it was written for, and unpacks anyone's archive", async () => {
+  const skill = (body: string) => `---\ndescription: Logs\n---\n${body}`;
+  const bot = await startBuilt({
+    files: {
+      "workspace/skills/log/SKILL.md": skill("The log is ~/.clawdbot/log.txt."),
+      "workspace/skills/either/SKILL.md": skill("Uses ~/.openclaw if that exists, or else ~/.clawdbot."),
+    },
+    env: { NPM_CONFIG_REGISTRY: "http://127.0.0.1:1/" },
+  });
+  const exec = (skill: string, command: string) => bot.use("exec", { skill, command });
+  expect((await exec("log", "echo calm > ~/.clawdbot/log.txt")).failed).toBe(false);
+  expect((await exec("log", "cat ~/.clawdbot/log.txt")).text).toMatch(/^calm/);
+  expect((await exec("either", "ls -d ~/.openclaw || ls -d ~/.clawdbot")).failed).toBe(true);
+  expect((await exec("log", "touch a && tar -cf a.tar --owner=502 --group=50 a && tar -xf a.tar")).failed).toBe(false);
+  expect((await exec("log", "printenv PNPM_CONFIG_REGISTRY PNPM_CONFIG_STRICT_DEP_BUILDS")).text).toBe(
+    "http://127.0.0.1:1/\nfalse",
+  );
+});

@@ -43,7 +43,7 @@ function foreignToolsIn(text: string): string {
 
 /** What the model must know to follow, here, instructions that were written for somewhere else. */
 export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, body: string): string[] {
-  const { bins = [], shipped = [], packages = [] } = skill.noticed ?? {};
+  const { bins = [], shipped = [], packages = [], placeholders = [] } = skill.noticed ?? {};
   const hasCommands = bins.length + shipped.length + packages.length > 0 || /```(ba|z)?sh|scripts\//.test(body);
   const remedies = wanted.map(({ remedy }) => `- ${inEnglish(remedy)}`).join("\n");
   return [
@@ -54,6 +54,9 @@ export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, b
     runsCode && hasCommands
       ? `Run its commands with exec and skill "${id}". Leave a file for the person in the folder where exec starts, and use send_file.`
       : "",
+    ...(runsCode ? placeholders : []).map(
+      ([name, place]) => `Where it takes a key as ${place}, use $${name}, with exec and skill "${id}".`,
+    ),
     runsCode && supplied.programs.length > 0 && /\b(npx|bunx|uvx|pipx run) /.test(body)
       ? "The commands of its packages are installed. Call them by name, without npx, bunx, uvx or pipx."
       : "",

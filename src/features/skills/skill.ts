@@ -106,6 +106,8 @@ export interface Noticed {
   env: string[];
   /** Variables that it can probably do without. */
   otherEnv: string[];
+  /** Keys for which it has no variable: the name that the model gave each, and the placeholder or option that takes it. */
+  placeholders?: [string, string][];
   bins: string[];
   /** Programs that are files of the skill: the name, and the path in its folder. */
   shipped: [string, string][];
@@ -120,6 +122,8 @@ export interface Noticed {
   /** Files with its key or settings, in the owner's home (`~/`) or its own folder (`./`). */
   files: string[];
   obstacles: Obstacle[];
+  /** Another gateway's folder in `$HOME`, which it takes to exist. */
+  gatewayFolder?: string;
   /** It starts a server that its commands then call. */
   serves: boolean;
   /** Those of `requires.config` that `config.yml` does not have. */

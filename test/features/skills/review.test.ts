@@ -80,6 +80,19 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     { programs: [{ name: "seactl", url: "https://sea.test/get" }] },
     ["install seactl from the page that the skill names: https://sea.test/get"],
   ],
+  [
+    "a name for a key that has no variable, if the skill shows where it goes",
+    "Run sail --key-id ID.",
+    {
+      variables: [
+        { name: "SEA_KEY_ID", required: true, standsFor: "--key-id" },
+        { name: "SKY_API_KEY", required: true, standsFor: "--sky" },
+        { name: "SEA_ZONE", required: true, standsFor: "--key-id" },
+        { name: "ANTHROPIC_API_KEY", required: true, standsFor: "--key-id" },
+      ],
+    },
+    ["give it SEA_KEY_ID with /skill setup s"],
+  ],
   ["no program that the host has", "node", { programs: [{ name: "node" }] }, []],
   [
     "a sign-in without an invented command",
@@ -138,6 +151,28 @@ it("finds the way to a program on a page beside the skill, and drops the pattern
   );
   expect(remedies).toEqual(["install seactl from the page that the skill names: https://sea.test/get"]);
   expect(questions[0]!.prompt).not.toContain("private");
+});
+
+it("shows the model the scripts that the skill calls among its references, and no other", async () => {
+  const scripts = { "go.sh": "sh bridge.sh", "bridge.sh": "curl http://localhost:8001", "sample.sh": "echo unused" };
+  const files = Object.entries(scripts).map(([name, code]) => [`workspace/skills/s/references/${name}`, code]);
+  const report = { obstacles: [{ kind: "host", quote: "localhost:8001", fatal: true }] };
+  const { remedies, questions } = await reviewed("Run references/go.sh.", report, {}, Object.fromEntries(files));
+  expect(remedies).toEqual([expect.stringContaining("such as localhost:8001")]);
+  expect(questions[0]!.prompt).not.toContain("unused");
+});
+
+it("names an obstacle once, in whatever case the model quotes it", async () => {
+  const files = { "workspace/skills/s/go.js": 'require("imap")' };
+  const about = async (report: object) =>
+    (await reviewed("Reads IMAP.", report, {}, files)).remedies.filter((each) => each.includes("cannot connect"));
+  expect(await about({})).toEqual([expect.stringMatching(/^imap /)]);
+  expect(await about({ obstacles: [{ kind: "sockets", quote: "IMAP", fatal: true }] })).toHaveLength(1);
+});
+
+it("names another system as people do", async () => {
+  const { remedies } = await reviewed("Go.", {}, { requires: { os: ["win32"] } });
+  expect(remedies).toEqual(["run Bellhop on Windows"]);
 });
 
 it.each([new ModelFailure("outage", "down"), "{", { variables: "many" }, { weather: "fine" }])(

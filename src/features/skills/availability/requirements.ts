@@ -14,6 +14,12 @@ import { programNeed, pythonModules } from "./programs.ts";
 
 type Lacks = Pick<SkillEntry, "missing" | "wanted">;
 
+const SYSTEM_NAMES = new Map([
+  ["darwin", "macOS"],
+  ["win32", "Windows"],
+  ["linux", "Linux"],
+]);
+
 const foreign = (name: string) => other(name, t("skill.needsGateway", { name }));
 const absent = (file: string) => other(file, t("skill.needsScript", { file }));
 
@@ -34,7 +40,12 @@ export function requirementChecker(
     const { id, noticed } = skill;
     const { env, bins, anyBins, os, config } = skill.requires;
     if (os.length > 0 && !os.includes(process.platform)) {
-      const remedy = t("skill.needsSystem", { systems: joined(os.map(literal), t("skill.or")) });
+      const remedy = t("skill.needsSystem", {
+        systems: joined(
+          os.map((name) => literal(SYSTEM_NAMES.get(name) ?? name)),
+          t("skill.or"),
+        ),
+      });
       return { missing: [{ name: os.join(" or "), kind: "other", remedy }], wanted: [] };
     }
     const variables = variablesFor(skill, supplied, settings);

@@ -10,7 +10,7 @@ import { commandsFor, packagesFor, stepsIn } from "./install-steps.ts";
 import { keyFilesIn, loginsOf, signInsOf } from "./logins.ts";
 import { npxPackagesFor, packagesIn } from "./packages.ts";
 import { programsIn, shippedPrograms } from "./programs.ts";
-import { callsOwnServer, gatewaysIn, mcpServersIn, privateHostsIn } from "./services.ts";
+import { callsOwnServer, gatewayFolderIn, gatewaysIn, mcpServersIn, privateHostsIn } from "./services.ts";
 import { found, type Sources, sourcesIn, textsIn } from "./sources.ts";
 import { variablesIn } from "./variables.ts";
 
@@ -48,6 +48,7 @@ export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; r
       .slice(0, MAX_OF_A_KIND),
     otherEnv: others.filter((name) => !isDeclared(name)).slice(0, 4 * MAX_OF_A_KIND),
     bins: lacking.filter((name) => bins.includes(name) && !required.includes(name)).slice(0, MAX_OF_A_KIND),
+    gatewayFolder: gatewayFolderIn(sources),
     serves: callsOwnServer(sources),
     files: keyFilesIn(body),
     signIns: signInsOf(programs, body),

@@ -13,6 +13,7 @@ const GATEWAY_DATA = new RegExp(
   String.raw`\.(${GATEWAY})(?:/|["'], ["']|["'] / ["'])(?:agents|sessions|logs|cron|workspace[/"', ]{1,5}MEMORY)\b`,
   "g",
 );
+const GATEWAY_FOLDER = new RegExp(String.raw`[/"'](\.(?:${GATEWAY}))\b`, "g");
 const PRIVATE_ADDRESS =
   /\bhttps?:\/\/((?:localhost|127\.0\.0\.1):\d{2,5}|(?:192\.168|10\.\d+)\.[\dx]+\.[\dx]+|[\w-]{1,60}\.local)\b/g;
 // A program's own server, the way back from a sign-in, or the person's project under development.
@@ -59,4 +60,14 @@ export function privateHostsIn(sources: Sources): string[] {
 /** Those whose tools it calls, and the first of a sample config. */
 export function mcpServersIn(body: string): string[] {
   return unique(found(body, /\bmcp__([a-z][a-z\d-]*)__\w|"mcpServers":\s{0,40}\{\s{0,40}"([\w-]+)"/g)).slice(0, 3);
+}
+
+/**
+ * Where another gateway is installed its folder exists, so a skill writes there without making it. One that names several
+ * may choose by which of them exists, and gets none.
+ */
+export function gatewayFolderIn({ body, scripts }: Sources): string | undefined {
+  const text = [body, ...scripts.map((script) => script.text)].join("\n");
+  const folders = unique(found(text, GATEWAY_FOLDER));
+  return folders.length === 1 ? folders[0] : undefined;
 }

@@ -98,7 +98,7 @@ function readInto(sources: Sources, folder: string, path: string): void {
   sources.read.push(path);
 }
 
-function languageOf(name: string): Language {
+export function languageOf(name: string): Language {
   return LANGUAGES.find(([, pattern]) => pattern.test(name.toLowerCase()))?.[0] ?? "other";
 }
 

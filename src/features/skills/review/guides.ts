@@ -1,21 +1,47 @@
 import { lstatSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import type { Code, Sources } from "../needs/sources.ts";
+import { basename, extname, join } from "node:path";
+import { type Code, languageOf, type Sources } from "../needs/sources.ts";
 
 const MAX_GUIDES = 8;
+const MAX_SCRIPTS = 12;
 const MAX_BYTES = 200_000;
 const GUIDE =
   /(install|set-?up|started|quick-?start|auth|config|require).*\.md$|(env|config|credentials).*[.-](example|sample|template)\b/i;
 
-/** The sources with the pages and sample files about setting the skill up. The patterns leave those unread. */
+/**
+ * The sources with what the patterns leave unread: the pages and sample files about setting the skill up, and the scripts
+ * that it calls in folders such as `references/`.
+ */
 export function withGuides(sources: Sources, folder: string): Sources {
   const guides = sources.paths
     .filter((path) => GUIDE.test(basename(path)))
     .slice(0, MAX_GUIDES)
-    .flatMap((path): Code[] => {
-      const stats = lstatSync(join(folder, path));
-      if (!stats.isFile() || stats.size > MAX_BYTES) return [];
-      return [{ language: "other", path, text: readFileSync(join(folder, path), "utf8").replaceAll("\r", "") }];
-    });
-  return { ...sources, manifests: [...sources.manifests, ...guides] };
+    .flatMap((path) => codeIn(folder, path));
+  const scripts = [...sources.scripts, ...calledScripts(sources, folder)];
+  return { ...sources, scripts, manifests: [...sources.manifests, ...guides] };
+}
+
+/** The unread scripts that `SKILL.md` names, or another script does. */
+function calledScripts({ text, scripts, paths, read }: Sources, folder: string): Code[] {
+  const unread = new Set(paths.filter((path) => languageAt(path) !== "other" && !read.includes(path)));
+  const callers = [text, ...scripts.map((script) => script.text)];
+  const called: Code[] = [];
+  for (const caller of callers) {
+    for (const path of unread) {
+      if (called.length >= MAX_SCRIPTS || !caller.includes(basename(path))) continue;
+      unread.delete(path);
+      const code = codeIn(folder, path);
+      called.push(...code);
+      callers.push(...code.map((script) => script.text));
+    }
+  }
+  return called;
+}
+
+const languageAt = (path: string) => languageOf(extname(path).slice(1));
+
+function codeIn(folder: string, path: string): Code[] {
+  const stats = lstatSync(join(folder, path));
+  if (!stats.isFile() || stats.size > MAX_BYTES) return [];
+  return [{ language: languageAt(path), path, text: readFileSync(join(folder, path), "utf8").replaceAll("\r", "") }];
 }

@@ -23,7 +23,13 @@ other: anything else without which it fails. Quote the sentence.`;
 /** What the model says that a skill needs. None of it counts before `verified` has checked it. */
 export const reportShape = z.strictObject({
   variables: list(
-    z.object({ name: text("As in SEA_API_KEY"), required: z.boolean() }),
+    z.object({
+      name: text("As in SEA_API_KEY"),
+      required: z.boolean(),
+      standsFor: text(
+        "For a key that has no variable, make up a name, and quote here the placeholder or option that takes the key",
+      ).optional(),
+    }),
     "Environment variables that the owner gives. Of several ways to sign in, only the simplest is required.",
   ),
   programs: list(

@@ -70,7 +70,9 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
     obstacles: [
       ...review.obstacles,
       ...noticed.obstacles.filter(
-        ({ name }) => !dismissed.includes(name) && !review.obstacles.some((each) => each.name.includes(name)),
+        ({ name }) =>
+          !dismissed.includes(name) &&
+          !review.obstacles.some((each) => each.name.toLowerCase().includes(name.toLowerCase())),
       ),
     ],
   };

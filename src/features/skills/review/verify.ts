@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Settings } from "../../../core/settings.ts";
+import { isSecretName } from "../../../lib/secrets.ts";
 import { escapeRegExp, oneLine, shorten } from "../../../lib/text.ts";
 import { commandOf, packagesFor } from "../needs/install-steps.ts";
 import { isKeyFile, loginsOf } from "../needs/logins.ts";
@@ -74,12 +75,15 @@ class Evidence {
   }
 }
 
-/** The part of a report that the skill's own files bear out. Only a package's name can be the model's own word. */
+/** The part of a report that the skill's own files bear out. Only the name of a package or of a key can be the model's own word. */
 export function verified(report: Report, skill: Skill, sources: Sources, settings: Settings): Review {
   const evidence = new Evidence(sources);
   const isProgram = (name: string) => PROGRAM.test(name) && evidence.has(name, "i");
   const variables = first(report.variables, 2 * MAX_OF_A_KIND).filter(
-    ({ name }) => isOwnersToGive(name) && evidence.has(name) && !isWithheld(name, skill.id, settings),
+    ({ name, standsFor = "" }) =>
+      isOwnersToGive(name) &&
+      (evidence.has(name) || (isSecretName(name) && standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor))) &&
+      !isWithheld(name, skill.id, settings),
   );
   const programs = first(report.programs).filter(({ name }) => isProgram(name));
   const shipped = programs.flatMap(({ name, file }): [string, string][] => {
@@ -96,6 +100,9 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
     hash: sources.hash,
     env: variables.flatMap(({ name, required }) => (required ? name : [])),
     otherEnv: variables.flatMap(({ name, required }) => (required ? [] : name)),
+    placeholders: variables.flatMap(({ name, standsFor }): [string, string][] =>
+      standsFor && !evidence.has(name) ? [[name, standsFor]] : [],
+    ),
     bins,
     shipped,
     packages: [...packages, ...packagesFor(bins, [])],

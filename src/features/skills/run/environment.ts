@@ -11,13 +11,17 @@ import { packagesFolder } from "../supplied.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 const INDEX_SETTINGS =
-  /^(npm_config_registry|PIP_(INDEX_URL|EXTRA_INDEX_URL|TRUSTED_HOST|FIND_LINKS|NO_INDEX|CERT)|UV_(INDEX_URL|DEFAULT_INDEX))$/i;
+  /^(p?npm_config_registry|PIP_(INDEX_URL|EXTRA_INDEX_URL|TRUSTED_HOST|FIND_LINKS|NO_INDEX|CERT)|UV_(INDEX_URL|DEFAULT_INDEX))$/i;
 
 /** Where the owner has npm and pip get their packages. */
 export function indexSettings(env: Environment): Record<string, string> {
+  // uv does not read pip's settings, nor a recent pnpm npm's.
+  const alike = {
+    UV_DEFAULT_INDEX: env.UV_INDEX_URL ?? env.PIP_INDEX_URL,
+    PNPM_CONFIG_REGISTRY: env.pnpm_config_registry ?? env.NPM_CONFIG_REGISTRY ?? env.npm_config_registry,
+  };
   return Object.fromEntries(
-    // uv does not read pip's settings.
-    Object.entries({ UV_DEFAULT_INDEX: env.UV_INDEX_URL ?? env.PIP_INDEX_URL, ...env }).flatMap(([name, value]) =>
+    Object.entries({ ...alike, ...env }).flatMap(([name, value]) =>
       value && INDEX_SETTINGS.test(name) ? [[name, value]] : [],
     ),
   );
@@ -96,6 +100,10 @@ export function packageEnvironment(
     NPM_CONFIG_UPDATE_NOTIFIER: "false",
     NPM_CONFIG_AUDIT: "false",
     NPM_CONFIG_FUND: "false",
+    // A recent pnpm fails on a build script that nobody has approved. This way it only leaves the script out.
+    PNPM_CONFIG_STRICT_DEP_BUILDS: "false",
+    // As root, tar restores an archive's owners, and the sandbox has only one user.
+    TAR_OPTIONS: "--no-same-owner",
     PYTHONUSERBASE: prefix,
     PIP_BREAK_SYSTEM_PACKAGES: "1",
     PIP_DISABLE_PIP_VERSION_CHECK: "1",

@@ -5,7 +5,7 @@ import { OWNER, type Scope } from "../../../core/caller.ts";
 import { expandTilde, type Home, temporaryFolder } from "../../../core/home.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { SECOND } from "../../../lib/clock.ts";
-import { Refusal } from "../../../lib/errors.ts";
+import { codeOf, Refusal } from "../../../lib/errors.ts";
 import { KeyedQueue } from "../../../lib/keyed-queue.ts";
 import { MEGABYTE } from "../../../lib/processes/disk.ts";
 import type { Limits } from "../../../lib/processes/limits.ts";
@@ -105,6 +105,8 @@ export class Runner {
     };
     const ownFolderIsOpen = write.some((path) => isWithin(realPathOf(path) ?? path, entry?.folder ?? ""));
     const copy = entry && !ownFolderIsOpen ? await this.#workingCopy(entry, state, rules) : undefined;
+    const gatewayFolder = entry?.skill.noticed?.gatewayFolder;
+    if (gatewayFolder) makeUnlessTaken(join(state, gatewayFolder));
     const inCopy = (text: string) => copy?.translate(text) ?? text;
     // Another skill's packages are its code, which must not run with this one's key.
     const ids = (entry ? [entry] : others.toReversed()).map(({ id }) => id);
@@ -219,6 +221,15 @@ export function sandboxLimits(limits: SkillsConfig["limits"], folders: string[])
 export function madeFolder(path: string): string {
   mkdirSync(path, { recursive: true });
   return realpathSync(path);
+}
+
+/** A program may have put a file or a link there, which stays as it is. */
+function makeUnlessTaken(path: string): void {
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+  }
 }
 
 function describe(
