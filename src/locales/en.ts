@@ -876,6 +876,7 @@ export default {
   "skill.needsProgramFrom": "install {name} from the page that the skill names: {url}",
   "skill.needsProgramHomepage": "install {name}; the skill does not say where to get it, but its homepage is {url}",
   "skill.needsProgramNoSource": "install {name}; the skill does not say where to get it",
+  "skill.needsRepair": "its own code seems to have a fault, which its author must mend: {quote}",
   "skill.needsScreen": "it opens a browser window, and the sandbox has no screen",
   "skill.needsScript": "put the script {file} in the skill's folder",
   "skill.needsSetting": "set {path} in config.yml",

@@ -93,6 +93,12 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     },
     ["give it SEA_KEY_ID with /skill setup s"],
   ],
+  [
+    "a fault in the skill's own code",
+    "```python\nprint(tide))\n```",
+    { obstacles: [{ kind: "broken", quote: "print(tide))", fatal: true }] },
+    [/^it cannot work here as it is: its own code seems to have a fault.*print\(tide\)\)$/],
+  ],
   ["no program that the host has", "node", { programs: [{ name: "node" }] }, []],
   [
     "a sign-in without an invented command",

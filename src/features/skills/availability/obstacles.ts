@@ -54,6 +54,8 @@ function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, m
       return t("skill.needsScript", { file: name });
     case "unpublished":
       return t("skill.needsUnpublished", { name });
+    case "broken":
+      return t("skill.needsRepair", { quote: name });
     case "empty":
       return t("skill.needsInstructions");
     case "harmful":

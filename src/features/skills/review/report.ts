@@ -16,6 +16,7 @@ sockets: a connection other than HTTP. Quote the program, module or protocol.
 host: a web service on the owner's machine or network, which they can open to it. Quote the host.
 folder: a folder on its author's machine. Quote the path.
 unpublished: a script or file of its own that is not in the list of files. Quote the file's name.
+broken: its own code cannot run, as with a syntax error. Quote that line.
 empty: it has no instructions.
 harmful: it has someone download or run what looks like malware. Quote a few words of that.
 other: anything else without which it fails. Quote the sentence.`;
@@ -81,6 +82,7 @@ export const reportShape = z.strictObject({
           "host",
           "folder",
           "unpublished",
+          "broken",
           "empty",
           "harmful",
           "other",
