@@ -65,8 +65,7 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     const { chat, claude } = await start({ platform });
     await askOn(chat, "Keep this", { file: NOTE });
     claude.script(call("send_file", { path: "note.txt" }), "Here it is.");
-    chat.fail("send", undefined);
-    chat.fail("send", { status: 403, code: 400001, description: "Forbidden" });
+    chat.fail("upload", { status: 403, code: 400001, description: "Forbidden" });
     chat.say("Send it back");
     await expect.poll(() => chat.texts().at(-1)).toMatch(/could not be delivered \(note\.txt was refused by \w+: 403/);
   });

@@ -165,7 +165,7 @@ export abstract class FakePlatform {
 
   /**
    * Spoils the next `times` calls (default 1; `Infinity` for all) of a method, of "send" (any call that makes a
-   * message), of "download" or of "*". `fail("send", undefined)` lets one call through before the next fault.
+   * message), of "upload", "download" or "*". `fail("send", undefined)` lets one call through before the next fault.
    */
   fail(method: string, fault: Fault | undefined, { times = 1, chat }: { times?: number; chat?: string } = {}): void {
     this.#faults.push({ method, fault: fault!, times, chat });
@@ -246,7 +246,7 @@ export abstract class FakePlatform {
     const found = this.#faults.find(
       ({ method, times, chat }) =>
         times > 0 &&
-        (method === call.method || method === "*" || (method === "send" && sends)) &&
+        [call.method, "*", sends && "send", call.body?.upload && "upload"].includes(method) &&
         (chat === undefined || chat === call.chat),
     );
     if (found) found.times--;

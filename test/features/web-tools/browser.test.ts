@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { beforeEach, describe, expect, it } from "vitest";
+import dns from "node:dns/promises";
+import { beforeEach, describe, expect, it, vi } from "vitest";
 import { MINUTE } from "../../../src/lib/clock.ts";
 import { findProgram } from "../../../src/lib/processes/programs.ts";
 import { stubResolver } from "../../fakes/resolver.ts";
@@ -126,6 +127,15 @@ describe.runIf(hasBrowser)("in Chromium", () => {
     await browse("navigate", { url: site.url, selector: "", seconds: null });
     for (const script of ["const { title } = document; return title;", "await Promise.resolve(document.title)"])
       expect((await browse("evaluate", { script, url: "" })).text).toBe("Shop");
+  });
+
+  it("tells Google nothing of a page's forms", async () => {
+    const { browse, site } = await start();
+    site.routes["/slow"] = html(`<form><input name="email"><input type="password"></form>
+      <script>setTimeout(() => document.body.append("Ready"), 1500)</script>`);
+    await browse("navigate", { url: `${site.url}/slow` });
+    expect((await browse("wait", { text: "Ready" })).text).toContain("Ready");
+    expect(JSON.stringify(vi.mocked(dns.lookup).mock.calls)).not.toContain("google");
   });
 
   it("names a missing field, and starts anew after the browser has crashed", async () => {

@@ -9,14 +9,16 @@ import type { DriverCalls, GatewayCalls } from "./browser.entry.ts";
 
 const PROGRAMS = ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser"];
 
-// Each closes a way around the proxy: UDP, name look-ups, and a socket inside a tunnel that is already open.
 const ARGUMENTS = [
+  // Each of these closes a way around the proxy: UDP, name look-ups, and a socket inside a tunnel that is already open.
   "--disable-background-networking",
   "--disable-quic",
   "--disable-http2",
   "--webrtc-ip-handling-policy=disable_non_proxied_udp",
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  // Chromium would describe each form to Google. Turning the feature off would replace Playwright's own list of those.
+  "--autofill-server-url=about:blank",
 ];
 
 /** Chromium would otherwise reach loopback addresses directly. */
