@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { MEMBER, OWNER, startBuilt } from "../support/built.ts";
@@ -34,10 +35,13 @@ it("forgets a word in its other forms", async () => {
 });
 
 it("adds word forms to the index of the first release", async () => {
-  const bot = await startBuilt({ database: "sqlite", config: { owner: [`telegram:${OWNER}`] } });
+  const fixture = join(import.meta.dirname, "../fixtures/first-release");
+  // At the time that the home was written, none of its reminders is due.
+  const clockShiftMs = JSON.parse(readFileSync(join(fixture, "seen.json"), "utf8")).at - Date.now();
+  const bot = await startBuilt({ database: "sqlite", config: { owner: [`telegram:${OWNER}`] }, clockShiftMs });
   await bot.stop();
   execFileSync("rm", ["-rf", "data", "memory", "workspace"], { cwd: bot.home });
-  execFileSync("tar", ["xzf", join(import.meta.dirname, "../fixtures/first-release/home.tar.gz")], { cwd: bot.home });
+  execFileSync("tar", ["xzf", join(fixture, "home.tar.gz")], { cwd: bot.home });
   bot.configure();
   await bot.start();
   // "mooring" is found as the last part of a compound only through the forms.
