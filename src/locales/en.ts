@@ -863,7 +863,8 @@ export default {
   "skill.needsKey": "give it {name} with /skill setup {id}",
   "skill.needsLogin": "open the login in {path} to it with /skill setup {id}",
   "skill.needsMacos": "{name} exists only on macOS",
-  "skill.needsMcp": "add the MCP server {name} under mcp.servers in config.yml",
+  "skill.needsMcp":
+    "add the MCP server {name} under mcp.servers in config.yml; what the set-up supplies does not reach a server, so give it its keys there and install its packages yourself",
   "skill.needsOwnCommand": "install {name} with the skill's own command, which you should read first: {command}",
   "skill.needsOwnSignIn":
     "sign in with the skill's own command, {command}; if that opens a browser, run it on this machine, and then open the login with /skill setup {id}",
@@ -887,7 +888,7 @@ export default {
   "skill.needsSockets": "{name} cannot connect from the sandbox, which lets only web requests out",
   "skill.needsStep": "it takes this for granted, in its own words: {quote}",
   "skill.needsSystem": "run Bellhop on {systems}",
-  "skill.needsUnpublished": "its own program {name} was not published with it: ask its author for the file",
+  "skill.needsUnpublished": "{name} was not published with it: ask its author for the file",
   "skill.needsVariable": "set {name} in .env and restart",
   "skill.needsWindows": "{name} exists only on Windows",
   "skill.noSandbox": "This machine has no sandbox, so the skill's code can read your keys and everyone's data.",

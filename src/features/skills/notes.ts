@@ -63,6 +63,9 @@ export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, b
     runsCode && /\bsource \S*\.env\b/.test(body) && !supplied.files.some(({ path }) => path.endsWith(".env"))
       ? "The variables that it was given are set already. Leave out the sourcing of its .env."
       : "",
+    runsCode && packages.some(({ name }) => name === "playwright")
+      ? "Playwright comes without its browser. In your own code, launch the host's with executable_path (executablePath) set to what `command -v chromium` prints. Before a script that names none, run `playwright install chromium` once."
+      : "",
     runsCode && skill.noticed?.serves
       ? "Each command has a network of its own. So start its server with & and call it in the same command, with curl --noproxy '*'."
       : "",

@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { packageFrom } from "../../../src/features/skills/needs/packages.ts";
+import { notesOn } from "../../../src/features/skills/notes.ts";
 import { withSkillPaths } from "../../../src/features/skills/run/skill-paths.ts";
 import { inEnglish } from "../../../src/locales/text.ts";
 import { tempHome } from "../../support/home.ts";
@@ -209,7 +210,7 @@ it.each<Record<string, string>>([
 ])("does not tell the owner to install a program that %j makes the skill's own", async (files) => {
   const { wanted } = await entryWith(fenced("seactl a\nseactl b"), files);
   expect(wanted.map(({ remedy }) => inEnglish(remedy))).toEqual([
-    "its own program seactl was not published with it: ask its author for the file",
+    "seactl was not published with it: ask its author for the file",
   ]);
 });
 
@@ -245,6 +246,28 @@ it("finds a script under the skill's name without its number, and where it was p
   const entry = { ...(await entryWith("Do.", { "cli.cjs": "", "scripts/a.py": "" })), id: "sea-2" };
   expect(withSkillPaths("~/.claude/skills/sea/scripts/a.py; {baseDir}/dist/cli.cjs", entry, "/nowhere")).toBe(
     `${entry.folder}/scripts/a.py; ${entry.folder}/cli.cjs`,
+  );
+});
+
+it("finds the skill's folder in the value of a variable or an option", async () => {
+  const entry = await entryWith("Do.", { "a.yml": "" });
+  expect(withSkillPaths('LIB={baseDir} sea --config="{baseDir}/a.yml" --out=a.yml', entry, "/nowhere")).toBe(
+    `LIB=${entry.folder} sea --config=${entry.folder}/a.yml --out=a.yml`,
+  );
+});
+
+it("knows that Playwright takes a browser, also where only the text has code, and tells the model how to get one", async () => {
+  const body = "```python\nfrom playwright.sync_api import sync_playwright\n```";
+  const entry = await entryWith(body, { "serve.py": "import os" });
+  expect(entry.skill.noticed?.bins).toContain("chromium");
+  expect(entry.skill.noticed?.logins).not.toContain(".config/chromium");
+  expect(notesOn({ ...entry, runsCode: true }, body).join()).toMatch(/executable_path.*playwright install chromium/);
+});
+
+it("says that an MCP server gets neither the keys nor the packages of the set-up", async () => {
+  const { wanted } = await entryWith("Call mcp__sea-charts__find.");
+  expect(wanted.map(({ remedy }) => inEnglish(remedy)).join()).toMatch(
+    /sea-charts.*its keys there and install its packages/,
   );
 });
 

@@ -168,6 +168,14 @@ it("shows the model the scripts that the skill calls among its references, and n
   expect(questions[0]!.prompt).not.toContain("unused");
 });
 
+it("does not ask for one of the gateway's own keys that the model calls optional", async () => {
+  const files = { "workspace/skills/s/a.py": 'os.getenv("ANTHROPIC_API_KEY")' };
+  const asked = async (required: boolean) =>
+    (await reviewed("Do.", { variables: [{ name: "ANTHROPIC_API_KEY", required }] }, {}, files)).remedies.join();
+  expect(await asked(true)).toContain("ANTHROPIC_API_KEY");
+  expect(await asked(false)).not.toContain("ANTHROPIC_API_KEY");
+});
+
 it("names an obstacle once, in whatever case the model quotes it", async () => {
   const files = { "workspace/skills/s/go.js": 'require("imap")' };
   const about = async (report: object) =>

@@ -13,6 +13,8 @@ const LOGINS = new Map([
 // These hold far more than one program's login.
 const NEVER_OFFERED =
   /^(\.config\/)?\.?(ssh|gnupg|gpg|git|config|local|cache|npm|node|python3?|bun|uv|pnpm|cargo|docker|tmux|bellhop|clawdbot|openclaw|moltbot|claude|clawd\w*|nvm|pyenv|venvs?|Trash)$/;
+// A skill that starts one has not asked for the owner's profile, which holds every site's cookies.
+const BROWSERS = ["chromium", "google-chrome", "firefox"];
 const NO_KEY_FILE = /^~\/\.(ssh|gnupg|git-credentials|\w*_history|(ba|z)shrc|\w*profile)(\/|$)|bellhop/i;
 // Many programs' keys lie in each of these, as in ~/.openclaw/openclaw.json.
 const SHARED_FILE =
@@ -23,7 +25,9 @@ const SIGN_INS = ["gh auth login", "glab auth login", "az login"];
 /** Where these programs may keep a login, relative to the owner's home. */
 export function loginsOf(programs: string[], body: string, more: string[] = []): string[] {
   const named = found(body, /(?:~|\$HOME)\/(\.config\/\w[\w.-]*\w|\.\w[\w-]*(?=\/))/g);
-  const usual = programs.flatMap((name) => LOGINS.get(name) ?? [`.config/${name}`, `.${name}`]);
+  const usual = programs
+    .filter((name) => !BROWSERS.includes(name))
+    .flatMap((name) => LOGINS.get(name) ?? [`.config/${name}`, `.${name}`]);
   return [
     ...unique([...usual, ...named]).filter((path) => /^\.[\w-]+(\/\.?\w[\w.-]*)?$/.test(path)),
     ...more.filter((path) => path.startsWith(".") && isOwnKeyFile(`~/${path}`) && !/^\.local\/\w+$/.test(path)),

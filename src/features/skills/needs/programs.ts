@@ -85,7 +85,10 @@ export function programsIn({ body, blocks, scripts }: Sources, { id, description
     ...argumentsOf(body, /apt(?:-get)? install/).flatMap((names) =>
       names.map((name) => name.replace(/^texlive.*/, "pdflatex")),
     ),
-    ...(scripts.some(({ text }) => DRIVES_BROWSER.test(text)) ? ["chromium"] : []),
+    // Without scripts, its examples are for the person's own project.
+    ...(scripts.length > 0 && [...scripts, ...blocks].some(({ text }) => DRIVES_BROWSER.test(text))
+      ? ["chromium"]
+      : []),
     ...(scripts.some(({ language }) => language === "python") ? ["python3"] : []),
   ];
   // A word that starts only one line may be sample output.

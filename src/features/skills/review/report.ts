@@ -16,7 +16,7 @@ sockets: a connection other than HTTP. Quote the program, module or protocol.
 host: a web service on the owner's machine or network, which they can open to it. Quote the host.
 folder: a folder on its author's machine. Quote the path.
 unpublished: a script or file of its own that is not in the list of files. Quote the file's name.
-broken: its own code cannot run, as with a syntax error. Quote that line.
+broken: its own code cannot run, as with a syntax error, or reports a success without doing its job. Quote that line.
 empty: it has no instructions.
 harmful: it has someone download or run what looks like malware. Quote a few words of that.
 other: anything else without which it fails. Quote the sentence.`;
@@ -31,7 +31,7 @@ export const reportShape = z.strictObject({
         "For a key that has no variable, make up a name, and quote here the placeholder or option that takes the key",
       ).optional(),
     }),
-    "Environment variables that the owner gives. Of several ways to sign in, only the simplest is required.",
+    "Environment variables that the owner gives. Of several ways to sign in, only the simplest is required. One that a script under set -u reads without a default is required, whatever the text says.",
   ),
   programs: list(
     z.object({

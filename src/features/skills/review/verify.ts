@@ -79,7 +79,10 @@ class Evidence {
 export function verified(report: Report, skill: Skill, sources: Sources, settings: Settings): Review {
   const evidence = new Evidence(sources);
   const isProgram = (name: string) => PROGRAM.test(name) && evidence.has(name, "i");
-  const variables = first(report.variables, 2 * MAX_OF_A_KIND).filter(
+  const reported = first(report.variables, 2 * MAX_OF_A_KIND);
+  // The review may not name these, so the patterns would go on asking for them.
+  const withheldOptions = reported.filter(({ name, required }) => !required && isWithheld(name, skill.id, settings));
+  const variables = reported.filter(
     ({ name, standsFor = "" }) =>
       isOwnersToGive(name) &&
       (evidence.has(name) || (isSecretName(name) && standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor))) &&
@@ -122,7 +125,7 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
       ...first(report.obstacles).flatMap((each) => obstacleIn(each, evidence, sources)),
       ...servers.map((name) => ({ kind: "mcp" as const, name })),
     ],
-    dismissed: first(report.falseAlarms, MAX_PACKAGES),
+    dismissed: [...first(report.falseAlarms, MAX_PACKAGES), ...withheldOptions.map(({ name }) => name)],
   };
 }
 

@@ -10,6 +10,8 @@ const WORD =
   /<<-? *["']?(\w+)["']?[^]*?(?:\n\t*\1(?=\n|$)|$)|(?:[^\s;|&()<>'"`\\]|\\[^]|'[^']*'|"(?:[^"\\]|\\[^])*")+/g;
 const CODE_FILE = /\.(py|sh|[cm]?js|ts)$|^requirements\.txt$/;
 const FOLDER_VARIABLE = /^(?:\{(?:baseDir|skillDir)\}|\$\{?(?:\w*SKILL_(?:DIR|ROOT|PATH))\}?)(?=\/|$)/;
+// As in `PYTHONPATH={baseDir}` or `--config={baseDir}/a.yml`. The shell would leave that placeholder as it is.
+const BEFORE_FOLDER = /^[\w-]+=(?=["']?\{(?:baseDir|skillDir)\})/;
 
 /** A script that its text has in `dist/`, for instance, may have been published at the top or in `scripts/`. */
 function asPublished(folder: string, path: string): string {
@@ -45,12 +47,16 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
   };
   const written = new Set<string>();
   return command.replace(WORD, (word: string, hereDocument: string | undefined, at: number) => {
-    const path = word.replace(/["']/g, "").replace(/^\.\/(?=.)/, "");
+    const assignment = BEFORE_FOLDER.exec(word)?.[0] ?? "";
+    const path = word
+      .slice(assignment.length)
+      .replace(/["']/g, "")
+      .replace(/^\.\/(?=.)/, "");
     const before = command.slice(Math.max(0, at - 12), at);
     if (hereDocument || /[\s=\0]|:\/\//.test(path) || path.length > 300) return word;
     // The command makes a file of that name itself.
     if (/(>|\bmkdir(?: -p)? | -o )\s*$/.test(before) && !/skills\/|^[{$]/.test(path)) written.add(path);
     const full = written.has(path) ? undefined : resolved(path, /\bcd +$/.test(before) || word.startsWith("./"));
-    return full ? shellWord(full) + (path.endsWith("/") && !full.endsWith("/") ? "/" : "") : word;
+    return full ? assignment + shellWord(full) + (path.endsWith("/") && !full.endsWith("/") ? "/" : "") : word;
   });
 }
