@@ -87,6 +87,23 @@ describe.skipIf(!POSTGRES)("several processes on PostgreSQL", { timeout: 240_000
     expect(world.chat.texts()).toEqual(["Stopped.", "You said: two"]);
   });
 
+  it("stop a command in another process when its key is taken back", async () => {
+    const files = { ".env": "TIDE_KEY=tide-marker-0001", "workspace/skills/tides/SKILL.md": "Tides. Set `TIDE_KEY`." };
+    const world = await makeWorld({ database: "postgres", files });
+    expect((await runBellhop(world, ["skills", "setup", "tides", "--grant", "TIDE_KEY"])).code).toBe(0);
+    const [, holder] = await Promise.all([spawnRole(world, "gateway"), spawnRole(world, "worker")]);
+    world.claude.script(call("exec", { skill: "tides", command: "sleep 600", background: true }));
+    await askOn(world.chat, "go");
+    await spawnRole(world, "worker");
+    holder.child.kill("SIGSTOP");
+    const menu = await askOn(world.chat, "/connect");
+    const answer = world.chat.nextSent();
+    world.chat.tap(menu, menu.buttons.find(({ label }) => label.includes("tides"))!.label);
+    await answer;
+    holder.child.kill("SIGCONT");
+    await expect.poll(() => world.chat.texts().join(), LONG).toContain("took back a key or login");
+  });
+
   it("refuse a home that is not the shared one, even a copy of it", async () => {
     const world = await makeWorld({ database: "postgres" });
     await spawnRole(world, "all");

@@ -35,18 +35,21 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
   const stopped = new AbortController();
   const setup = () => import("./setup/chat.ts");
   await registry.current();
-  let masked: SkillSet | undefined;
-  async function maskNewLogins(): Promise<void> {
-    if (masked === registry.latest) return;
-    masked = registry.latest;
-    const holders = [...masked.entries.values()].filter(
+  const { tools = [], watchSources, revoke } = skillTools(deps, registry);
+  let followed: { skillSet?: SkillSet; connections: string[] } = { connections: [] };
+  /** Another process may have given a skill a login, or taken one back. */
+  async function followConnections(): Promise<void> {
+    const [before, skillSet] = [followed, registry.latest];
+    if (before.skillSet === skillSet) return;
+    const holders = [...skillSet.entries.values()].filter(
       ({ id, supplied }) => hasConnections(supplied) || accessOf(deps.config.skills, id).read.length > 0,
     );
+    followed = { skillSet, connections: holders.flatMap(({ supplied }) => supplied.connections) };
+    for (const kind of before.connections) if (!followed.connections.includes(kind)) await revoke(kind);
     if (holders.length > 0) await (await import("./run/login-secrets.ts")).maskLogins(deps, holders);
   }
-  await maskNewLogins();
+  await followConnections();
   deps.knownHosts.add((host) => registry.latest.namesHost(host));
-  const { tools = [], watchSources, revoke } = skillTools(deps, registry);
   let menu: { skillSet: SkillSet; commands: CommandInfo[] } | undefined;
   return {
     prompt: new SkillPrompt(deps, registry),
@@ -58,9 +61,9 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
       ...(await import("./setup/api.ts")).setupRoutes(deps, registry),
     ],
     connectors: async ({ actor }) => (actor.role === "owner" ? (await setup()).keyConnectors(deps, registry) : []),
-    async connectionRemoved(tx, { kind, settings }) {
+    async connectionRemoved(tx, { kind }) {
       if (!kind.startsWith(CONNECTION_PREFIX)) return;
-      await revoke(settings.skill ?? "");
+      await revoke(kind);
       await removeFolder(enteredFolder(deps.home, kind));
       tx.afterCommit(() => markChanged(deps.home));
     },
@@ -95,7 +98,7 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
       await removeFolder(temporaryFolder(deps.home, person.scope));
     },
     // Keeps the command menu and the log up to date between turns.
-    tick: () => registry.sweep().then(maskNewLogins),
+    tick: () => registry.sweep().then(followConnections),
     async cleanUp(now) {
       if (existsSync(temporaryFolder(deps.home, "")))
         await (await import("./run/temporary.ts")).removeUnusedTemporary(deps, now);

@@ -11,6 +11,8 @@ export const CONNECTION_PREFIX = "skill-";
 
 /** What the owner has given a skill in its set-up. */
 export interface Supplied {
+  /** The kinds of the connections that hold its variables, files and logins. */
+  connections: string[];
   /** Variables of the gateway's environment. */
   granted: string[];
   entered: Record<string, string>;
@@ -65,10 +67,19 @@ export function suppliedReader({ home }: Settings, connections: Connection[]) {
   const withPackages = new Set(namesIn(packagesFolder(home, "")));
   const ours = connections.filter(({ kind }) => kind.startsWith(CONNECTION_PREFIX));
   return (id: string, folder: string | undefined): Supplied => {
-    const supplied: Supplied = { granted: [], entered: {}, files: [], logins: [], packages: [], programs: [] };
+    const supplied: Supplied = {
+      connections: [],
+      granted: [],
+      entered: {},
+      files: [],
+      logins: [],
+      packages: [],
+      programs: [],
+    };
     for (const { kind: connection, settings, secrets, locked } of ours) {
       const { skill, source, kind, name = "" } = settings;
       if (skill !== id || source !== sourceHash(folder)) continue;
+      supplied.connections.push(connection);
       const value = secrets.value ?? settings.value;
       if (kind === "grant") supplied.granted.push(name);
       else if (kind === "login") supplied.logins.push({ path: name.replace("~/", ""), connection });

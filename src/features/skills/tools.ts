@@ -94,8 +94,8 @@ function cleansUp({ skill }: SkillEntry, tool: string | undefined): boolean {
 }
 
 interface SkillTools extends Pick<Feature, "tools" | "watchSources"> {
-  /** Stops the skill's programs. */
-  revoke(this: void, id: string): Promise<void>;
+  /** Stops the programs that were given this connection. */
+  revoke(this: void, connection: string): Promise<void>;
 }
 
 export function skillTools(deps: SkillsToolsDeps, registry: SkillRegistry): SkillTools {
@@ -103,7 +103,7 @@ export function skillTools(deps: SkillsToolsDeps, registry: SkillRegistry): Skil
   return {
     tools: [loadTool(skills), runTool(skills), execTool(skills)],
     watchSources: { script: scriptSource(skills) },
-    revoke: async (id) => (await skills.calls()).revoke(id),
+    revoke: async (connection) => (await skills.calls()).revoke(connection),
   };
 }
 

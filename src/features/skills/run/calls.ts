@@ -38,8 +38,8 @@ export class ProgramCalls {
     this.#runner = new Runner(settings);
   }
 
-  revoke(id: string): void {
-    this.#runner.revoke(id);
+  revoke(connection: string): void {
+    this.#runner.revoke(connection);
   }
 
   async assessDeclared(entry: SkillEntry, tool: string, input: unknown): Promise<Action> {

@@ -47,8 +47,8 @@ export class Runner {
   readonly sandbox: Sandbox;
   readonly #settings: Settings;
   readonly #copies: Copies;
-  /** Each run under way, with the id of its skill. */
-  readonly #running = new Map<AbortController, string | undefined>();
+  /** Each run under way, with the connections that it was given. */
+  readonly #running = new Map<AbortController, string[]>();
 
   constructor(settings: Settings) {
     this.#settings = settings;
@@ -71,7 +71,7 @@ export class Runner {
     const follow = () => stop.abort(context.signal?.reason);
     context.signal?.throwIfAborted();
     context.signal?.addEventListener("abort", follow);
-    this.#running.set(stop, invocation.entry?.id);
+    this.#running.set(stop, invocation.entry?.supplied.connections ?? []);
     try {
       return await this.#run(invocation, { ...context, signal: stop.signal });
     } finally {
@@ -81,8 +81,8 @@ export class Runner {
   }
 
   /** A program keeps the keys and folders that it was started with. */
-  revoke(id: string): void {
-    for (const [stop, skill] of this.#running) if (skill === id) stop.abort(refusal("skill.revoked"));
+  revoke(connection: string): void {
+    for (const [stop, given] of this.#running) if (given.includes(connection)) stop.abort(refusal("skill.revoked"));
   }
 
   async #run(invocation: Invocation, context: RunContext): Promise<RunResult> {
