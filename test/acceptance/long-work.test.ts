@@ -122,13 +122,13 @@ describe("a background job", () => {
 
   it("runs a command that takes input, and tells of its end and of its loss", async () => {
     const bot = await startBuilt();
-    await bot.use("exec", { command: 'echo ready; read name; echo "hello $name"; read _', background: true });
+    await bot.use("exec", { command: 'echo ready; read name; echo "hello $name"; sort', background: true });
     await expect.poll(async () => (await bot.use("background", { action: "output", id: 1 })).text).toContain("ready");
     expect(
       (await bot.use("background", { action: "input", id: 1, text: "Sam" }, { saying: "type Sam" })).text,
     ).toContain("hello Sam");
-    await bot.use("background", { action: "input", id: 1, text: "bye" }, { saying: "type bye" });
-    await bot.sees(/Job 1 is done.*hello Sam/s);
+    await bot.use("background", { action: "input", id: 1, text: "b\na\u0004" }, { saying: "type b\na\u0004" });
+    await bot.sees(/Job 1 is done.*hello Sam\na\nb/s);
     await bot.use("exec", { command: "sleep 600", background: true });
     await bot.restart("SIGKILL");
     bot.shiftClock(30_000);

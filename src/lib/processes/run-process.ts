@@ -21,6 +21,7 @@ const INHERITED = [
 const DRAIN_MS = 200;
 const FLOOD_LENGTH = 4096;
 const FLOOD_PAUSE_MS = 5;
+const CTRL_D = "\u0004";
 
 export interface ProcessSpec {
   /** The program and its arguments. No shell is involved. */
@@ -30,7 +31,7 @@ export interface ProcessSpec {
   env: Record<string, string>;
   input?: string;
   timeoutMs: number;
-  /** Keeps its input open, and hands its output on in place of gathering it. */
+  /** Keeps its input open until a Ctrl-D is written, and hands its output on in place of gathering it. */
   attach?: (write: (text: string) => void) => (output: string) => void;
   /** Hears the output as it is gathered. */
   hear?(this: void, output: string): void;
@@ -78,7 +79,12 @@ export async function runProcess(spec: ProcessSpec, clock: Clock): Promise<Proce
     stoppedFor ??= limit;
     kill();
   };
-  const hear = spec.attach?.((text) => void child.stdin?.write(text, () => {}));
+  const hear = spec.attach?.((text) => {
+    const [typed = "", ...afterEnd] = text.split(CTRL_D);
+    if (!child.stdin?.writable) return;
+    child.stdin.write(typed, () => {});
+    if (afterEnd.length > 0) child.stdin.end();
+  });
   const stdout = hear ? relay(child.stdout, hear) : gather(child.stdout, () => stop("output"));
   const stderr = hear ? relay(child.stderr, hear) : gather(child.stderr, () => stop("output"));
   for (const stream of spec.hear ? [child.stdout, child.stderr] : [])
