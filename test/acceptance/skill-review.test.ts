@@ -149,3 +149,12 @@ it("deletes the plain copy of an entered file with its skill", async () => {
   await bot.cli("skills", "remove", "sea", "--yes");
   expect(copies()).toEqual([]);
 });
+
+it("points mcporter to the config that was entered for it", async () => {
+  const text = "---\ndescription: Cards\n---\nAdd the server to `config/mcporter.json`.";
+  const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text } });
+  bot.claude.script(call("report_needs", { files: ["./config/mcporter.json"] }));
+  await bot.fillIn(await bot.ask("/skill setup cards"), "Enter ./config/mcporter.json", ['{"mcpServers": {}}']);
+  const command = 'grep -c mcpServers "$MCPORTER_CONFIG"';
+  expect((await bot.use("exec", { skill: "cards", command })).text).toMatch(/^1/);
+});

@@ -10,6 +10,12 @@ export function enteredPath(home: Home, { connection, content }: EnteredFile): s
   return join(enteredFolder(home, connection), shortHash(content));
 }
 
+/** mcporter looks for its config in the folder where a command starts, and skills keep it in many other places. */
+export function configVariables(home: Home, files: EnteredFile[]): Record<string, string> {
+  const config = files.find(({ path }) => path.endsWith("/mcporter.json"));
+  return config ? { MCPORTER_CONFIG: enteredPath(home, config) } : {};
+}
+
 /**
  * Puts a file that the owner has entered where a sandbox can be given it, and returns that path. It is written once,
  * since a program may renew its token in it.

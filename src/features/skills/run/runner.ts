@@ -17,7 +17,7 @@ import { hostsNamedIn } from "../skill.ts";
 import { copyPlace, homeOf } from "../state-folder.ts";
 import { variablesFor } from "../variables.ts";
 import { Copies } from "./copies.ts";
-import { placeEnteredFile } from "./entered-files.ts";
+import { configVariables, placeEnteredFile } from "./entered-files.ts";
 import { guardFor, indexForCommands, packageEnvironment } from "./environment.ts";
 import type { Invocation } from "./invocations.ts";
 import { limitsExceeded } from "./limits-exceeded.ts";
@@ -146,6 +146,7 @@ export class Runner {
         ...packages.variables,
         // Outside the sandbox pip could write to the system's folders.
         ...(jail === "none" && { PIP_USER: "1" }),
+        ...configVariables(home, entry?.supplied.files ?? []),
         ...variables,
         ...(invocation.approved && { BELLHOP_APPROVED: invocation.approved }),
         ...(entry?.folder && { SKILL_DIR: inCopy(entry.folder) }),
