@@ -2,7 +2,7 @@ import type { ToolResultBlock } from "../core/message.ts";
 import type { ToolResult } from "../core/tool.ts";
 import type { Secrets } from "../lib/secrets.ts";
 
-const MAX_LENGTH = 60_000;
+export const MAX_RESULT_LENGTH = 60_000;
 const TAIL = 5000;
 
 /** A tool's result as it is stored. */
@@ -31,8 +31,8 @@ export function outcomeOf({ text, failed, images, untrusted, followUps }: ToolRe
 
 /** The end is kept too, because that is where a program says what went wrong. */
 function capped(text: string): string {
-  if (text.length <= MAX_LENGTH) return text;
-  return `${text.slice(0, MAX_LENGTH - TAIL)}\n[… ${text.length - MAX_LENGTH} characters cut …]\n${text.slice(-TAIL)}`;
+  if (text.length <= MAX_RESULT_LENGTH) return text;
+  return `${text.slice(0, MAX_RESULT_LENGTH - TAIL)}\n[… ${text.length - MAX_RESULT_LENGTH} characters cut …]\n${text.slice(-TAIL)}`;
 }
 
 export function imageBlocks(images: ToolResult["images"] = []) {

@@ -258,3 +258,26 @@ it("does not advise opening the whole of the owner's home", async () => {
   expect(text).toContain("no write access to /var. A program has a lasting $HOME of its own");
   expect(text).not.toContain("skills.access");
 });
+
+it("runs each of several scripts on its own input, and points to exec for one that takes arguments", async () => {
+  const fields = `description: Checks
+parameters: [{ name: address, type: string, required: true }]
+scripts:
+  definitions:
+    - { name: site, type: bash, inline: cat }
+    - { name: log, type: python, file: log.py }`;
+  const files = {
+    "workspace/skills/checks/SKILL.md": `---\n${fields}\n---\nCheck it.`,
+    "workspace/skills/checks/log.py":
+      "import argparse\np = argparse.ArgumentParser()\np.add_argument('file')\np.parse_args()",
+    "workspace/skills/checks/long.md": "word ".repeat(20_000),
+    ...Object.fromEntries(Array.from({ length: 45 }, (_, n) => [`workspace/skills/checks/rules/${n}.md`, "A rule."])),
+  };
+  const bot = await startBuilt({ files });
+  const run = async (tool: string) => (await bot.use("skill_run", { skill: "checks", tool, input: { url: "a" } })).text;
+  expect(await run("site")).toMatch(/^\{"url":"a"\}.*, and more\n/s);
+  expect((await bot.use("skill_load", { name: "checks", file: "long.md" })).text).toMatch(
+    /exec can read in \S+long\.md/,
+  );
+  expect(await run("log")).toMatch(/run \S+log\.py with exec and skill "checks"/);
+});

@@ -74,7 +74,7 @@ it("leads from a failed skill to a set-up in which the model reads it once, and 
   bot.claude.script(report);
   expect(await bot.json("skills", "setup", "sea")).toMatchObject({
     reviewed: true,
-    missing: ["seactl", "skyctl", "nodes", "~/.sea-marker/berth.json"],
+    missing: ["seactl", "skyctl", "~/.sea-marker/berth.json", "nodes"],
   });
   expect(readings()).toHaveLength(3);
 });
@@ -157,4 +157,18 @@ it("points mcporter to the config that was entered for it", async () => {
   await bot.fillIn(await bot.ask("/skill setup cards"), "Enter ./config/mcporter.json", ['{"mcpServers": {}}']);
   const command = 'grep -c mcpServers "$MCPORTER_CONFIG"';
   expect((await bot.use("exec", { skill: "cards", command })).text).toMatch(/^1/);
+});
+
+it("calls a skill ready when only a side job lacks a key, and names that key to the model once it is entered", async () => {
+  const text = "---\ndescription: Cards\n---\nOrders take --password.";
+  const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text } });
+  const password = { name: "CARDS_PASSWORD", required: false, forSomeJobs: true, standsFor: "--password" };
+  bot.claude.script(call("report_needs", { variables: [password] }));
+  const panel = await bot.ask("/skill setup cards");
+  expect(panel.text).toMatch(/lacks nothing for its main job.*some of its jobs only.*CARDS_PASSWORD/s);
+  const load = async () => (await bot.use("skill_load", { name: "cards" })).text;
+  expect(await load()).not.toContain("$CARDS_PASSWORD");
+  await bot.fillIn(panel, "Enter CARDS_PASSWORD", ["cards-marker-03"]);
+  await bot.ask("/new");
+  expect(await load()).toContain("use $CARDS_PASSWORD");
 });

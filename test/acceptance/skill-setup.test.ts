@@ -147,7 +147,7 @@ it("installs what it can over the API, and names the package that does not exist
       })
     ).json();
   const { seal, needs } = await api("needs");
-  expect(needs).toMatchObject([{ name: "TIDE_API_KEY", kind: "variable" }, { kind: "package" }]);
+  expect(needs).toMatchObject([{ kind: "package" }, { name: "TIDE_API_KEY", kind: "variable" }]);
   expect(await api("setup", { seal })).toMatchObject({
     installed: ["py-tides", "py-winds"],
     failed: [{ name: "no-such-thing", why: expect.stringContaining("No matching distribution") }],

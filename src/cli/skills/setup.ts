@@ -48,12 +48,13 @@ export async function setUp(name: string, options: Options): Promise<void> {
     return console.log(JSON.stringify({ ...outcome, missing, needs }));
   }
   const again = (option: string) => ownCommand(settings.home, `skills setup ${id} ${option}`);
-  const remedyFor = ({ name: lacking, kind, remedy }: (typeof needs)[number]) => {
+  const remedyFor = ({ name: lacking, kind, remedy, optional }: (typeof needs)[number]) => {
+    const when = optional ? "for some of its jobs only: " : "";
     if (kind === "package") return `install ${lacking}`;
-    if (kind === "variable") return `give it ${lacking}, piped into: ${again(`--key ${lacking}`)}`;
+    if (kind === "variable") return `${when}give it ${lacking}, piped into: ${again(`--key ${lacking}`)}`;
     if (kind === "file") return `give it the file, piped into: ${again(`--key '${lacking}'`)}`;
     const isHere = kind === "grant" || kind === "login";
-    return isHere ? `grant it ${lacking} with: ${again(`--grant '${lacking}'`)}` : oneLine(remedy);
+    return isHere ? `${when}grant it ${lacking} with: ${again(`--grant '${lacking}'`)}` : oneLine(remedy);
   };
   const lines = [
     installed.length > 0 && `Installed: ${installed.join(", ")}.`,

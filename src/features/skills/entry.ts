@@ -39,6 +39,8 @@ export interface MissingRequirement {
   kind: "grant" | "variable" | "file" | "login" | "package" | "program" | "other";
   /** It stops the skill's main job. */
   fatal?: boolean;
+  /** Only a side job needs it. */
+  optional?: boolean;
   /** Nothing that the owner supplies will make it work, or make it safe. */
   verdict?: "impossible" | "harmful";
   /** Installs a program on this host. */
@@ -105,7 +107,8 @@ export function isWorthOffering({ wanted, skill, supplied }: SkillEntry): boolea
   // The owner has been through it, and has left the rest out.
   if (hasConnections(supplied) || supplied.packages.length > 0) return false;
   return wanted.some(
-    ({ kind }) => kind === "grant" || kind === "login" || (skill.noticed?.hasScripts && kind !== "other"),
+    ({ kind, optional }) =>
+      kind === "grant" || kind === "login" || (skill.noticed?.hasScripts && kind !== "other" && !optional),
   );
 }
 

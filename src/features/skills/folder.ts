@@ -59,16 +59,22 @@ export async function readSkillFile(id: string, file: string): Promise<Skill> {
   }
 }
 
-/** The files beside `SKILL.md`, two folders deep. */
+/** For the model. Empty if there are no files. */
+export function resourceList(folder: string): string {
+  const paths = resourcesIn(folder);
+  return [...paths.slice(0, MAX_LISTED), ...(paths.length > MAX_LISTED ? ["and more"] : [])].join(", ");
+}
+
+/** The files beside `SKILL.md`, two folders deep, and no more than it takes to fill a list. */
 export function resourcesIn(folder: string, prefix = "", depth = 2): string[] {
   const entries = readdirSync(join(folder, prefix), { withFileTypes: true });
   const shown = entries.filter(({ name }) => !/^(\.|node_modules$|__pycache__$|skill\.md$)/i.test(name));
-  const paths = shown.slice(0, MAX_LISTED).flatMap((entry) => {
+  const paths = shown.slice(0, MAX_LISTED + 1).flatMap((entry) => {
     const path = join(prefix, entry.name);
     if (!entry.isDirectory()) return path;
     return depth > 0 ? resourcesIn(folder, path, depth - 1) : [];
   });
-  return paths.slice(0, MAX_LISTED);
+  return paths.slice(0, MAX_LISTED + 1);
 }
 
 /** SpoonOS's manual looks for a script under `scripts/`, and its code in the skill's folder. Both are tried. */

@@ -1,7 +1,8 @@
 import { relative, resolve } from "node:path";
 import { Refusal } from "../../lib/errors.ts";
+import { MAX_RESULT_LENGTH } from "../../tools/outcome.ts";
 import type { SkillEntry, SkillText } from "./entry.ts";
-import { readSkillText, realPathIn, resourcesIn } from "./folder.ts";
+import { readSkillText, realPathIn, resourceList } from "./folder.ts";
 import { describeParameters } from "./run/parameters.ts";
 import { copyPlace } from "./state-folder.ts";
 import { attribute } from "./summary.ts";
@@ -24,8 +25,8 @@ export function bodyOf({ skill }: SkillEntry): string {
 }
 
 async function fromFolder(entry: SkillEntry, folder: string): Promise<string> {
-  const files = resourcesIn(folder);
-  const listing = files.length > 0 ? `Its files, for skill_load or exec, are in ${folder}: ${files.join(", ")}` : "";
+  const files = resourceList(folder);
+  const listing = files && `Its files, for skill_load or exec, are in ${folder}: ${files}`;
   const body = bodyOf(entry).replaceAll("{baseDir}", () => folder);
   const notes = entry.skill.noticed ? (await import("./notes.ts")).notesOn(entry, body) : [];
   return [body, toolsOf(entry), listing, ...notes].filter(Boolean).join("\n\n");
@@ -51,11 +52,12 @@ export async function resourceOf(entry: SkillEntry, file: string, signal: AbortS
   const { id, folder } = entry;
   const path = realPathIn(folder, withoutBase(file));
   if (!path)
-    throw new Refusal(
-      `${file} is not a file inside the skill ${id}. It has: ${resourcesIn(folder).join(", ") || "none"}.`,
-    );
+    throw new Refusal(`${file} is not a file inside the skill ${id}. It has: ${resourceList(folder) || "none"}.`);
   if (KEY_FILE.test(path)) throw new Refusal(`${file} may hold keys, so it is not shown.`);
-  return { text: readSkillText(path).replaceAll("{baseDir}", () => folder) };
+  const text = readSkillText(path).replaceAll("{baseDir}", () => folder);
+  return {
+    text: text.length > MAX_RESULT_LENGTH ? `${text}\n\nWhat was cut from this file, exec can read in ${path}.` : text,
+  };
 }
 
 /** The file as the skill's programs have left it in `state`, a scope's folder. They may have put fetched text there. */

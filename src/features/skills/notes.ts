@@ -47,6 +47,7 @@ export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, b
   const programs = [...bins, ...skill.requires.bins, ...skill.requires.anyBins];
   const hasCommands = bins.length + shipped.length + packages.length > 0 || /```(ba|z)?sh|scripts\//.test(body);
   const remedies = wanted.map(({ remedy }) => `- ${inEnglish(remedy)}`).join("\n");
+  const isGiven = (name: string) => name in supplied.entered || supplied.granted.includes(name);
   return [
     foreignToolsIn(body),
     /\b(clawdbot|openclaw|moltbot) (cron|config|message)/.test(body)
@@ -55,7 +56,7 @@ export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, b
     runsCode && hasCommands
       ? `Run its commands with exec and skill "${id}". Leave a file for the person in the folder where exec starts, and use send_file. To change one of its own files, use exec too.`
       : "",
-    ...(runsCode ? placeholders : []).map(
+    ...(runsCode ? placeholders.filter(([name]) => isGiven(name)) : []).map(
       ([name, place]) => `Where it takes a key as ${place}, use $${name}, with exec and skill "${id}".`,
     ),
     ...(runsCode ? supplied.files : []).map(

@@ -43,6 +43,7 @@ export const needs = z.object({
           "A grant or login is on this machine, and can be granted by name; a variable takes a value, and a file its content",
         ),
       required: z.boolean().describe("The skill declares it. Any other was noticed in its text or scripts"),
+      optional: z.boolean().optional().describe("Only some of its jobs need it"),
       remedy: text,
       command: text.optional().describe("Installs a program on this host"),
     }),

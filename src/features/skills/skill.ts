@@ -111,6 +111,8 @@ export interface Noticed {
   bins: string[];
   /** Those that its main job needs, as the model has read it. */
   requiredBins?: string[];
+  /** The variables and programs that only a side job needs, likewise. */
+  forSomeJobs?: string[];
   /** Programs that are files of the skill: the name, and the path in its folder. */
   shipped: [string, string][];
   packages: Package[];

@@ -57,6 +57,43 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     ["give it ~/.openclaw/openclaw.json with /skill setup s"],
   ],
   [
+    "a key that only the skill's package needs, and none of a package that it does not have",
+    "Run sea-cli.",
+    {
+      packages: [{ manager: "pip", name: "sea-cli" }],
+      variables: [
+        { name: "SEA_API_KEY", required: true, readBy: "sea-cli" },
+        { name: "SKY_API_KEY", required: true, readBy: "sky-cli" },
+        { name: "SEA_MODE", required: true, readBy: "sea-cli" },
+      ],
+    },
+    [/^install sea-cli/, /^give it SEA_API_KEY/],
+  ],
+  [
+    "what only a side job needs, last",
+    "seactl draws with SEA_PRO_KEY in SEA_COLOUR, and needs SEA_ZONE.",
+    {
+      programs: [{ name: "seactl", required: false }],
+      variables: [
+        { name: "SEA_PRO_KEY", required: false, forSomeJobs: true },
+        { name: "SEA_COLOUR", required: false },
+        ...required("SEA_ZONE"),
+      ],
+    },
+    [/^give it SEA_ZONE/, /^for some of its jobs only: give it SEA_PRO_KEY/, `for some of its jobs only: ${NO_SOURCE}`],
+  ],
+  [
+    "that a service has closed, or that the skill stops short of its job",
+    "It asks https://old.test/v1, and does not sign.",
+    {
+      obstacles: [
+        { kind: "closed", quote: "https://old.test/v1", fatal: true },
+        { kind: "partial", quote: "does not sign", why: "Nothing is sent.", fatal: true },
+      ],
+    },
+    [/^it cannot work here.*shut down: https/, /^it cannot work here.*description says: Nothing is sent/],
+  ],
+  [
     "a quote without its markup",
     "First **pair** the\n`buoy` by hand.",
     { obstacles: [{ kind: "other", quote: "first pair the buoy", fatal: true }] },
@@ -143,7 +180,7 @@ it.each<[string, string, object, (string | RegExp)[]]>([
         { kind: "broken", quote: "wind = 5", why: "Get the fix at https://sea.test", fatal: true },
       ],
     },
-    [/: tide = 4 \(The tide is fixed.\)$/, /: wind = 5$/],
+    [/: The tide is fixed. \(tide = 4\)$/, /: wind = 5$/],
   ],
   [
     "a common program that only a package starts, and no other that the skill does not name",
@@ -314,7 +351,7 @@ it("tells the model which versions of Node and Python run the scripts", async ()
 it("does not take a common program to come from a package that is named like it", async () => {
   const files = { "workspace/skills/s/package.json": '{"dependencies": {"calcurse": "1"}}' };
   const { remedies } = await reviewed("Go.", {}, { requires: { bins: ["calcurse"] } }, files);
-  expect(remedies[0]).toMatch(/calcurse with: .*install calcurse$/);
+  expect(remedies).toContainEqual(expect.stringMatching(/calcurse with: .*install calcurse$/));
 });
 
 it("names another system as people do", async () => {

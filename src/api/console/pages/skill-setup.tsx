@@ -52,8 +52,8 @@ export function SkillSetup({ id, close }: Skill & { close: () => void }) {
   );
 }
 
-const Urgency = ({ required }: { required: boolean }) =>
-  required ? <Badge tone="warn">required</Badge> : <Badge>may be needed</Badge>;
+const Urgency = ({ required, optional }: { required: boolean; optional?: boolean }) =>
+  required ? <Badge tone="warn">required</Badge> : <Badge>{optional ? "for some jobs" : "may be needed"}</Badge>;
 
 function Packages({ id, packages, needs, seal }: Skill & Needs) {
   async function install() {
@@ -73,7 +73,7 @@ function Packages({ id, packages, needs, seal }: Skill & Needs) {
   );
 }
 
-function Need({ id, name, kind, required, remedy, command }: Skill & Needs["needs"][number]) {
+function Need({ id, name, kind, required, optional, remedy, command }: Skill & Needs["needs"][number]) {
   const give = (value?: string) =>
     call("POST", pathOf(id, "grants"), { name, value }).then(() => `${id} now has ${name}.`);
   const actions = [
@@ -112,7 +112,7 @@ function Need({ id, name, kind, required, remedy, command }: Skill & Needs["need
     </Form>
   );
   return (
-    <Row title={name} badges={<Urgency required={required} />} actions={actions} below={form}>
+    <Row title={name} badges={<Urgency required={required} optional={optional} />} actions={actions} below={form}>
       <p class="muted">{kind in about ? about[kind as keyof typeof about] : capitalised(remedy)}</p>
     </Row>
   );

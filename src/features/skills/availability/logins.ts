@@ -9,7 +9,7 @@ import type { MissingRequirement } from "../entry.ts";
 import { isOwnKeyFile } from "../needs/logins.ts";
 import { exposesPrivateData } from "../sandbox-host.ts";
 import type { Noticed, SignIn, Skill } from "../skill.ts";
-import type { Supplied } from "../supplied.ts";
+import { hasConnections, type Supplied } from "../supplied.ts";
 import { other } from "./obstacles.ts";
 
 /** The sign-ins, logins and files with keys that a skill lacks. */
@@ -24,7 +24,8 @@ export function loginNeeds(
     existsSync(join(homedir(), path)) && !exposesPrivateData(home, join(homedir(), path));
   const logins = noticed.logins.filter(canBeOpened);
   // The patterns cannot tell a second way to sign in from a second need.
-  const hasOtherWay = !noticed.reviewed && logins.length + requires.env.length + noticed.env.length > 0;
+  const hasOtherWay =
+    !noticed.reviewed && (hasConnections(supplied) || logins.length + requires.env.length + noticed.env.length > 0);
   const signIns = hasOtherWay ? [] : noticed.signIns.filter((each) => !each.logins.some(canBeOpened));
   const files = hasOtherWay || (!noticed.reviewed && signIns.length > 0) ? [] : noticed.files;
   const login = (path: string): MissingRequirement[] =>

@@ -9,6 +9,10 @@ const OWNER_MAY_MEND: Obstacle["kind"][] = ["host", "memory", "other"];
 
 export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
 
+export function forSideJob(need: MissingRequirement): MissingRequirement {
+  return { ...need, optional: true, remedy: t("skill.sideJob", { reason: need.remedy }) };
+}
+
 /** What the set-up cannot supply. Nothing, if it is not in the way on this machine. */
 export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): MissingRequirement[] {
   const { kind, name, fatal } = obstacle;
@@ -19,8 +23,8 @@ export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): Mi
     return [{ ...other(name, t("skill.cannotWork", { reason })), fatal, verdict: "impossible" }];
   // Only the model's reading tells a side job from the main one.
   // A model also says "not fatal" of a host that every job needs, since the owner can open it.
-  const isSideJob = fatal === false && kind !== "host";
-  return [{ ...other(name, isSideJob ? t("skill.sideJob", { reason }) : reason), fatal }];
+  const need = { ...other(name, reason), fatal };
+  return [fatal === false && kind !== "host" ? forSideJob(need) : need];
 }
 
 function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, mcpServers }: Config): Text | false {
@@ -71,6 +75,10 @@ function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, m
       return t("skill.needsUnpublished", { name });
     case "broken":
       return t("skill.needsRepair", { quote: name });
+    case "closed":
+      return t("skill.needsClosedService", { quote: name });
+    case "partial":
+      return t("skill.doesLess", { quote: name });
     case "empty":
       return t("skill.needsInstructions");
     case "harmful":

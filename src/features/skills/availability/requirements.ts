@@ -9,7 +9,7 @@ import type { Package, Skill } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 import { isWithheld, variablesFor } from "../variables.ts";
 import { loginNeeds } from "./logins.ts";
-import { obstacleNeed, other } from "./obstacles.ts";
+import { forSideJob, obstacleNeed, other } from "./obstacles.ts";
 import { programNeed, pythonModules } from "./programs.ts";
 
 type Lacks = Pick<SkillEntry, "missing" | "wanted">;
@@ -101,16 +101,19 @@ export function requirementChecker(
 
     const names = [...new Set(packages.map(({ name }) => name))];
     const keys = [...(noticed?.env ?? []), ...(supplied.unreviewed ? skill.optionalEnv : [])];
+    const marked = (need: MissingRequirement) => (noticed?.forSomeJobs?.includes(need.name) ? forSideJob(need) : need);
     const undeclared: MissingRequirement[] = noticed
       ? [
           ...[...new Set(keys)].filter(isUnset).map(variable),
           ...noticed.otherEnv
             .filter(isUnset)
             .map(variable)
-            .filter(({ kind }) => kind === "grant"),
+            .map(marked)
+            .filter(({ kind, optional }) => kind === "grant" || optional),
           ...noticed.bins
             .filter((name) => !has(name))
             .map(program)
+            .map(marked)
             .filter(({ kind }) => kind !== "package"),
           ...(names.length > 0
             ? [{ name: names.join(", "), kind: "package" as const, remedy: toInstall(names), packages }]

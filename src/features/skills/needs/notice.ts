@@ -63,6 +63,8 @@ export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; r
     obstacles: [
       ...of("macos", ofMacos),
       ...of("sockets", sockets),
+      // Its runtime, Bun, reserves that much for the terminal interface, though it uses far less.
+      ...of("memory", programs.includes("opencode") ? ["opencode, 4096 MB"] : []),
       ...of("host", privateHostsIn(sources).slice(0, 1)),
       ...of("folder", fixedPathsIn(sources).slice(0, 1)),
       ...of("gateway", gatewaysIn(sources, skill.description)),

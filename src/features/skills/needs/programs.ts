@@ -41,9 +41,19 @@ export const PACKAGED_PROGRAMS = new Map<string, ["npm" | "pip", string]>([
 ]);
 const OF_MACOS = ["osascript", "screencapture", "xcodebuild", "xcrun", "mdfind", "say", "shortcuts"];
 /** A skill that names these does its job without them: they start it at boot, or show its result. */
-const INCIDENTAL = ["launchctl", "systemctl", "crontab", "pbcopy", "pbpaste", "afplay", "xdg-open", "security"];
+const INCIDENTAL = [
+  "launchctl",
+  "systemctl",
+  "journalctl",
+  "crontab",
+  "pbcopy",
+  "pbpaste",
+  "afplay",
+  "xdg-open",
+  "security",
+];
 /** Programs and modules that speak something other than HTTP, or to a service of the host. */
-const NEED_SOCKETS = `docker docker-compose podman ssh scp sftp tailscale journalctl psql redis-cli mysql ping
+const NEED_SOCKETS = `docker docker-compose podman ssh scp sftp tailscale psql redis-cli mysql ping
   nmap dig whois lp lpr adb atvremote catt pychromecast zeroconf bleak paho mosquitto_pub himalaya imaplib smtplib imap imapflow nodemailer psycopg2 pymysql paramiko`.split(
   /\s+/,
 );

@@ -20,9 +20,11 @@ host: a web service on the owner's machine or network, which they can open to it
 folder: a folder on its author's machine. Quote the path.
 unpublished: a script or file of its own that is not in the list of files. Quote the file's name.
 broken: its own code cannot run, as with a syntax error, or reports a success without doing its job. Quote that line.
+closed: a service or API version that you know to have been shut down. Quote its address.
+partial: it stops short of what its description promises, as when it only prepares what it says it sends. Quote the words that show it.
 empty: it has no instructions.
 harmful: it has someone download or run what looks like malware. Quote a few words of that.
-other: anything else without which it fails. Quote the sentence.`;
+other: a step of the owner's, without which it fails. Quote the sentence.`;
 
 /** What the model says that a skill needs. None of it counts before `verified` has checked it. */
 export const reportShape = z.strictObject({
@@ -30,6 +32,10 @@ export const reportShape = z.strictObject({
     z.object({
       name: text("As in SEA_API_KEY"),
       required: z.boolean(),
+      forSomeJobs: z.boolean().optional().describe("Not required, but one of its jobs cannot be done without it"),
+      readBy: text(
+        "For a key that the skill does not name, the package or program of its own that you know to need it",
+      ).optional(),
       standsFor: text(
         "For a key or account id that has no variable, make up a name, and quote here the placeholder or option that takes it",
       ).optional(),
@@ -39,7 +45,7 @@ export const reportShape = z.strictObject({
   programs: list(
     z.object({
       name: text("The command"),
-      required: z.boolean().optional().describe("Its main job needs it"),
+      required: z.boolean().optional().describe("Its main job needs it. False if only a side job does"),
       file: text("The skill's own file that is this command, if it has one").optional(),
       apt: text("Debian's package, if you are sure that there is one").optional(),
       brew: text("The Homebrew formula, likewise").optional(),
@@ -90,13 +96,15 @@ export const reportShape = z.strictObject({
           "folder",
           "unpublished",
           "broken",
+          "closed",
+          "partial",
           "empty",
           "harmful",
           "other",
         ])
         .describe(OBSTACLE.trim()),
       quote: text("The skill's words that show it, from one line and as few as will do"),
-      why: text("For broken, what goes wrong, in one short sentence for the owner").optional(),
+      why: text("For broken, closed and partial, what goes wrong, in one short sentence for the owner").optional(),
       fatal: z.boolean().describe("Its main job cannot be done here. False if only a side job is hit"),
     }),
     "What the set-up cannot supply.",

@@ -27,8 +27,9 @@ developers or the person's own project needs. A skill that only gives advice nee
 - Many skills were never run. Take the job that its description names first, and follow it from the command in its \
 text through the code, as the interpreter would. It is an obstacle if that command, script, tool or function does not exist \
 or takes other arguments, if an import or a name is undefined, or if the result is sample data, a fixed table or a \
-simulation in place of the real thing. It is fatal unless the text gives another way to do the job.
+simulation in place of the real thing. So is an outside service that has since been shut down. It is fatal unless the text gives another way to do the job.
 - Report a need whether or not this host has it: code checks that.
+- A skill that only wraps a package or program often leaves out what that needs. Add the keys and programs that you know of.
 - Copy names, paths, addresses, commands and quotes letter for letter. Code drops what it cannot find in the skill.
 - "found" is what patterns have made of the skill. It stands unless you name it in falseAlarms, and "declared" always stands.`;
 

@@ -22,9 +22,10 @@ const MAX_EMPTY_LENGTH = 3000;
 const PROGRAM = /^\w[\w.+-]{0,60}$/;
 const SYSTEM_PACKAGE = /^[a-z\d][a-z\d@.+-]{0,60}$/;
 const ADDRESS = /^https?:\/\/[\w@%+=:,./#?&~-]{1,200}$/;
-const ACCOUNT = /_(ID|USERNAME|EMAIL)$/;
+const ACCOUNT = /_(ID|USER|USERNAME|ACCOUNT|LOGIN|EMAIL)$/;
 /** Beautiful Soup and pandas load these for some formats, and a skill that needs one never names it. */
 const BACKENDS = ["lxml", "html5lib", "openpyxl", "xlrd", "pyarrow", "tabulate"];
+const EXPLAINED: Obstacle["kind"][] = ["broken", "closed", "partial"];
 const INSTALLERS = /^(?:sudo )?(brew|go|cargo|apt-get|npm|bun|pipx|uv|gem) /;
 
 const first = <Item>(items: Item[] | undefined, max = MAX_OF_A_KIND) => (items ?? []).slice(0, max);
@@ -88,15 +89,6 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
   const reported = first(report.variables, 2 * MAX_OF_A_KIND);
   // The review may not name these, so the patterns would go on asking for them.
   const withheldOptions = reported.filter(({ name, required }) => !required && isWithheld(name, skill.id, settings));
-  const variables = reported.filter(
-    ({ name, standsFor = "" }) =>
-      isOwnersToGive(name) &&
-      (evidence.has(name) ||
-        ((isSecretName(name) || ACCOUNT.test(name)) &&
-          standsFor.length <= MAX_QUOTE_LENGTH &&
-          evidence.has(standsFor))) &&
-      !isWithheld(name, skill.id, settings),
-  );
   // A package may start a well-known program that the skill never names, as pytesseract does.
   const programs = first(report.programs).filter(({ name }) => isProgram(name) || COMMON_PROGRAMS.has(name));
   const shipped = programs.flatMap(({ name, file }): [string, string][] => {
@@ -105,6 +97,14 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
   });
   const packages = first(report.packages, MAX_PACKAGES).flatMap((each) => packageIn(each, evidence, isProgram));
   const bins = unique([...programs.map(({ name }) => name), ...packages.flatMap((each) => each.bins ?? [])]);
+  const tools = [...bins, ...packages.map(({ name }) => name), ...skill.requires.bins];
+  const isBorneOut = ({ name, standsFor = "", readBy = "" }: Item<"variables">) =>
+    evidence.has(name) ||
+    ((isSecretName(name) || ACCOUNT.test(name)) &&
+      (tools.includes(readBy) || (standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor))));
+  const variables = reported.filter(
+    (each) => isOwnersToGive(each.name) && isBorneOut(each) && !isWithheld(each.name, skill.id, settings),
+  );
   const signIns = first(report.signIns).filter(({ program }) => isProgram(basename(program)));
   const servers = first(report.mcpServers).filter((name) => PROGRAM.test(name) && evidence.has(name, "i"));
   const isAbsent = (path: string) => !sources.paths.some((each) => `./${each}` === path);
@@ -113,8 +113,12 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
     hash: sources.hash,
     env: variables.flatMap(({ name, required }) => (required ? name : [])),
     otherEnv: variables.flatMap(({ name, required }) => (required ? [] : name)),
-    placeholders: variables.flatMap(({ name, standsFor }): [string, string][] =>
-      standsFor && !evidence.has(name) ? [[name, standsFor]] : [],
+    forSomeJobs: [
+      ...variables.flatMap(({ name, required, forSomeJobs }) => (forSomeJobs && !required ? name : [])),
+      ...programs.flatMap(({ name, required }) => (required === false ? name : [])),
+    ],
+    placeholders: variables.flatMap(({ name, standsFor = "" }): [string, string][] =>
+      standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor) && !evidence.has(name) ? [[name, standsFor]] : [],
     ),
     bins,
     requiredBins: programs.flatMap(({ name, required }) => (required ? name : [])),
@@ -186,6 +190,6 @@ function obstacleIn(
   const isThere = kind === "unpublished" && paths.some((path) => `/${path}`.endsWith(`/${quote.replace(/^\.\//, "")}`));
   if (!evidence.hasQuote(quote) || isThere) return [];
   // A line of code alone tells the owner little. An address in the model's words could lure them away.
-  const reason = kind === "broken" && why.trim() && !/:\/\/|www\./.test(why) ? ` (${brief(why)})` : "";
-  return [{ kind, name: brief(quote) + reason, fatal }];
+  const isExplained = EXPLAINED.includes(kind) && why.trim() && !/:\/\/|www\./.test(why);
+  return [{ kind, name: isExplained ? `${brief(why)} (${brief(quote)})` : brief(quote), fatal }];
 }

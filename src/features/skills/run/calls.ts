@@ -95,7 +95,7 @@ export class ProgramCalls {
     if (failure) return { ...failure, failed: true };
     const invocations = [...setUp.map((script) => scriptInvocation(entry, script, "{}")), { ...call, approved }];
     const action = await this.assessDeclared(entry, tool, input);
-    if (!approved) return this.#run(invocations, action, context);
+    if (!approved) return withUsageHint(await this.#run(invocations, action, context), call);
     // A tap for a host would run it a second time, and it may have paid already.
     const { ask, ...result } = await this.#run(invocations, action, { ...context, approvalState: undefined });
     const blocked = (ask?.requests ?? []).map(({ url }) => whyWithheld(url, call));
@@ -236,6 +236,13 @@ export class ProgramCalls {
           : undefined,
     };
   }
+}
+
+/** Some skills declare as a tool what was written for the command line. */
+function withUsageHint(result: ToolResult, { entry, codeFile }: Invocation): ToolResult {
+  if (!result.failed || !codeFile || !/^usage:/im.test(result.text)) return result;
+  const hint = `skill_run gives its input as JSON on stdin. To give it arguments, run ${codeFile} with exec and skill "${entry?.id}".`;
+  return { ...result, text: `${result.text}\n${hint}` };
 }
 
 function placeOf({ chat, actor, signal, mayReach }: ToolContext): RunContext {

@@ -4,7 +4,7 @@ import { Refusal } from "../../../lib/errors.ts";
 import { insideFile } from "../../../lib/processes/paths.ts";
 import type { SkillEntry } from "../entry.ts";
 import { HANDLER_FILE, locateScript, realPathIn } from "../folder.ts";
-import type { Approval, Script } from "../skill.ts";
+import type { Approval, Parameter, Script, Skill } from "../skill.ts";
 import { commandName } from "../skill-set.ts";
 import { approvalFor } from "./approval.ts";
 import { checkedInput } from "./parameters.ts";
@@ -47,7 +47,7 @@ export function declaredInvocation(entry: SkillEntry, tool: string, input: unkno
   const script = skill.scripts.find(({ name }) => name === tool) ?? skill.scripts.find(({ name }) => named(name));
   if (script) {
     const lifecycle = script.onActivation || script.onDeactivation;
-    const parameters = script.parameters ?? (lifecycle ? [] : skill.parameters);
+    const parameters = script.parameters ?? (lifecycle ? [] : sharedParameters(skill));
     return scriptInvocation(entry, script, checkedInput(input, parameters, true));
   }
   const handler = hasHandler && (named(id) || named(skill.name)) ? realPathIn(folder, HANDLER_FILE) : undefined;
@@ -68,6 +68,14 @@ export function declaredInvocation(entry: SkillEntry, tool: string, input: unkno
   const tools = [...skill.scripts.map(({ name }) => name), ...(hasHandler ? [id] : [])];
   if (tools.length > 0) throw new Refusal(`The skill ${id} has no tool ${tool}. Its tools are: ${tools.join(", ")}.`);
   throw new Refusal(`The skill ${id} declares no script to run. Follow its instructions, with exec for a command.`);
+}
+
+/** Several scripts seldom all take what the skill calls required. A rule for approvals may count on it, though. */
+function sharedParameters({ scripts, parameters, approvals }: Skill): Parameter[] {
+  const callable = scripts.filter((script) => !script.onActivation && !script.onDeactivation && !script.parameters);
+  return callable.length > 1 && !approvals?.length
+    ? parameters.map((each) => ({ ...each, required: false }))
+    : parameters;
 }
 
 export function scriptInvocation(entry: SkillEntry, script: Script, input: string): Invocation {

@@ -4,7 +4,8 @@ import type { SandboxedResult } from "../../../lib/processes/sandbox.ts";
 import type { SkillsConfig } from "../config.ts";
 import type { Invocation } from "./invocations.ts";
 
-const OUT_OF_MEMORY = /MemoryError|cannot allocate|allocation failed|out of memory|memory exhausted|bad_alloc/i;
+const OUT_OF_MEMORY =
+  /MemoryError|cannot allocate|allocation failed|out of memory|memory (is )?exhausted|bad_alloc|requires the JIT/i;
 const OUT_OF_PROCESSES =
   /fork.*(unavailable|retry)|BlockingIOError: \[Errno 11\]|pthread_create|can(no|')t (fork|start new thread)|spawn.*EAGAIN/i;
 const FILE_TOO_LARGE = /file too large|file size limit|EFBIG/i;

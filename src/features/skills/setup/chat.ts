@@ -40,9 +40,11 @@ export const startButton = (entry: SkillEntry): Button => ({
   data: `setup:${startKey(entry)}`,
 });
 
-function lineFor({ name, kind, remedy, packages = [] }: MissingRequirement): Text[] {
-  if (kind === "grant") return [t("skillSetup.keyHere", { name })];
-  if (kind === "variable") return [t("skillSetup.keyMissing", { name })];
+function lineFor({ name, kind, remedy, optional, packages = [] }: MissingRequirement): Text[] {
+  if (kind === "grant" || kind === "variable") {
+    const reason = t(kind === "grant" ? "skillSetup.keyHere" : "skillSetup.keyMissing", { name });
+    return [optional ? t("skill.sideJob", { reason }) : reason];
+  }
   if (kind === "file") return [t("skillSetup.fileMissing", { path: name })];
   if (kind === "login") return [t("skillSetup.login", { path: name })];
   if (kind !== "package") return [remedy];
@@ -54,7 +56,12 @@ function lineFor({ name, kind, remedy, packages = [] }: MissingRequirement): Tex
 
 function buttonFor(entry: SkillEntry, need: MissingRequirement): Button[] {
   const { name, kind, packages } = need;
-  if (packages) return [{ label: t("skillSetup.install"), data: `setup:${packagesHash(entry)}` }];
+  if (packages) {
+    const haveFailed = packages.every((each) => entry.supplied.failed?.includes(each.name));
+    return [
+      { label: t(haveFailed ? "skillSetup.installAgain" : "skillSetup.install"), data: `setup:${packagesHash(entry)}` },
+    ];
+  }
   if (takesValue(need)) return [connectButton(keyOf(entry, need), t("skillSetup.enter", { name }))];
   const canBeGranted = kind === "grant" || kind === "login";
   return canBeGranted ? [{ label: t("skillSetup.grant", { name }), data: `setup:${keyOf(entry, need)}` }] : [];
@@ -67,13 +74,17 @@ export async function setupPanel(settings: Settings, entry: SkillEntry, needs = 
   if (needs.length === 0) return { text: t("skillSetup.ready", { id }) };
   const unsandboxed = needs.some(({ packages }) => packages) && (await new Runner(settings).lacksSandbox());
   const listed = (some: MissingRequirement[]) => some.flatMap(lineFor).map((line) => ["- ", line]);
-  const [verdicts, rest] = [needs.filter(({ verdict }) => verdict), needs.filter(({ verdict }) => !verdict)];
-  const anyway = verdicts.length > 0 && rest.length > 0 && ["\n", t("skillSetup.anyway")];
-  const lines = [...listed(verdicts), anyway, ...listed(rest)];
+  const obstacles = needs.some(({ verdict }) => verdict)
+    ? needs.filter(({ verdict, kind, optional }) => verdict || (kind === "other" && optional))
+    : [];
+  const steps = needs.filter((need) => !obstacles.includes(need));
+  const anyway = obstacles.length > 0 && steps.length > 0 && ["\n", t("skillSetup.anyway")];
+  const heading = t(needs.every(({ optional }) => optional) ? "skillSetup.mostlyReady" : "skillSetup.heading", { id });
+  const lines = [heading, ...listed(obstacles), anyway, ...listed(steps)];
   const buttons = needs.flatMap((need) => buttonFor(entry, need)).slice(0, MAX_BUTTONS);
   const width = Math.ceil(buttons.length / 5);
   return {
-    text: joined([joined([t("skillSetup.heading", { id }), ...lines]), unsandboxed && t("skill.noSandbox")], "\n\n"),
+    text: joined([joined(lines), unsandboxed && t("skill.noSandbox")], "\n\n"),
     buttons: buttons.flatMap((_, at) => (at % width === 0 ? [buttons.slice(at, at + width)] : [])),
   };
 }

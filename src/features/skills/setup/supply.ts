@@ -10,13 +10,15 @@ import { inEnglish } from "../../../locales/text.ts";
 import { harmsOr, type MissingRequirement, type SkillEntry } from "../entry.ts";
 import { CONNECTION_PREFIX, markChanged, sourceHash } from "../supplied.ts";
 
-const PLAIN_NAME = /_(URL|HOST|PORT|EMAIL|USER|USERNAME|ID|DOMAIN|REGION|SERVER|ENDPOINT)$/;
+const PLAIN_NAME = /_(URL|HOST|PORT|EMAIL|USER|USERNAME|ACCOUNT|ID|DOMAIN|REGION|SERVER|ENDPOINT)$/;
 // A password, a query, or a long word of letters and digits, as in a calendar's private address.
 const HOLDS_A_KEY = /\/\/.*[@?]|(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}/i;
 
-/** What stops it altogether comes first, so that nobody supplies the rest in vain. */
+const rankOf = ({ fatal, packages, optional }: MissingRequirement) => (fatal ? 0 : packages ? 1 : optional ? 3 : 2);
+
+/** What stops it altogether comes first, and then what may turn out to, so that nobody gets a key in vain. */
 export const needsOf = ({ missing, wanted }: SkillEntry) =>
-  harmsOr([...missing, ...wanted]).sort((a, b) => Number(!a.fatal) - Number(!b.fatal));
+  harmsOr([...missing, ...wanted]).sort((a, b) => rankOf(a) - rankOf(b));
 
 /** Stands for one need of one skill, in a button and as the kind of its connection. */
 export function keyOf({ id }: SkillEntry, { name }: MissingRequirement): string {
@@ -65,6 +67,7 @@ export function needRows(entry: SkillEntry) {
     name: need.name,
     kind: need.kind,
     required: entry.missing.includes(need),
+    optional: need.optional,
     remedy: inEnglish(need.remedy),
     command: need.command,
   }));
