@@ -855,10 +855,12 @@ export default {
   "skill.needsAnyProgram": "install one of {names}",
   "skill.needsCask": "install {name}, for which the skill gives a way only on macOS",
   "skill.needsClosedService": "it calls a service that seems to have been shut down: {quote}",
-  "skill.needsDevice": "{name} takes a desktop, a device or this machine itself, which the sandbox does not reach",
+  "skill.needsDevice": "it needs a desktop, a device or this machine itself, which the sandbox does not reach: {name}",
   "skill.needsFailedPackages": "{names} could not be installed; /skill setup {id} tries again and says why",
   "skill.needsFolder": "it is written for {path} on its author's machine: change that path in the skill",
   "skill.needsGateway": "{name} belongs to another gateway or agent, and does not work in Bellhop",
+  "skill.needsGivenHost":
+    "if {host} is on your own network, add it to skills.access.{id}.hosts in config.yml and restart me",
   "skill.needsGpu": "it uses the graphics card, which the sandbox does not show it",
   "skill.needsGrant": "grant the gateway's own {name} under skills.access.{id}.env",
   "skill.needsHost":
@@ -874,8 +876,9 @@ export default {
   "skill.needsMemory":
     "it seems to need over {megabytes} MB of memory, so raise skills.access.{id}.limits.memory_mb in config.yml: {quote}",
   "skill.needsOwnCommand": "install {name} with the skill's own command, which you should read first: {command}",
+  "skill.needsOwnFile": "it changes {path} in your home, and in the sandbox it would change only a copy",
   "skill.needsOwnSignIn":
-    "sign in with the skill's own command, {command}; if that opens a browser, run it on this machine, and then open the login with /skill setup {id}",
+    "sign in with the skill's own command, {command}; if that opens a browser or asks you something, run it on this machine, and then open the login with /skill setup {id}",
   "skill.needsPackages": "install {names} with /skill setup {id}",
   "skill.needsProcesses": "it looks at this machine's processes, and the sandbox shows it only its own",
   "skill.needsProfile":
@@ -890,7 +893,7 @@ export default {
   "skill.needsScript": "put the script {file} in the skill's folder",
   "skill.needsSetting": "set {path} in config.yml",
   "skill.needsSignIn":
-    "sign in with {command}; if that opens a browser, run it on this machine, and then open the login with /skill setup {id}",
+    "sign in with {command}; if that opens a browser or asks you something, run it on this machine, and then open the login with /skill setup {id}",
   "skill.needsSkill": "install the skill {name}",
   "skill.needsSkillAvailable": "make the skill {name} available",
   "skill.needsSockets": "{name} cannot connect from the sandbox, which lets only web requests out",
@@ -949,6 +952,7 @@ export default {
   "skillSetup.packages": "Packages from {manager}, for this skill alone: {names}",
   "skillSetup.reading": "The model is reading the skill {id}. I will tell you what it needs.",
   "skillSetup.ready": "The skill {id} lacks nothing that I can see.",
+  "skillSetup.sideJobs": "For some of its jobs only:",
   "skillSetup.slow": "The packages of {id} are being installed. I will tell you when that is done.",
   "skillSetup.start": "Set it up",
   "status.chat": {

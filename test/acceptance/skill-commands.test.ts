@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { startPackageIndex } from "../fakes/package-index.ts";
 import { startService } from "../fakes/web-service.ts";
-import { MEMBER, startBuilt } from "../support/built.ts";
+import { call, MEMBER, startBuilt } from "../support/built.ts";
 import { tempHome } from "../support/home.ts";
 import type { WorldOptions } from "../support/world.ts";
 
@@ -102,6 +102,23 @@ it("keeps /tmp for one conversation", async () => {
   expect(await exec("cat /tmp/note", undefined, MEMBER)).toContain("No such file");
   await bot.ask("/new");
   expect(await exec("cat /tmp/note")).toMatch(/^(?!.*sandbox).*No such file/s);
+});
+
+it("keeps a task's /tmp from one run to the next", async () => {
+  const { bot } = await start();
+  await bot.cli("reminders", "add", "Count", "--task", "--every", "3600");
+  for (const count of [1, 2]) {
+    const command = "echo run >> /tmp/runs; wc -l < /tmp/runs";
+    bot.claude.script(call("exec", { command }), ({ results }) => `Runs: ${results[0]!.text}`);
+    bot.shiftClock(3_600_000);
+    await bot.sees(new RegExp(`Runs: ${count}`));
+  }
+});
+
+it("says that what a command has detached ends with it", async () => {
+  const { exec } = await start();
+  expect(await exec("sleep 9 & echo Started in the background")).toContain("ends with it");
+  expect(await exec("echo You are in detached HEAD state")).not.toContain("ends with it");
 });
 
 it("installs with npm -g and pip, and finds their commands and libraries afterwards", async () => {

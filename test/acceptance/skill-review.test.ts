@@ -172,3 +172,29 @@ it("calls a skill ready when only a side job lacks a key, and names that key to 
   await bot.ask("/new");
   expect(await load()).toContain("use $CARDS_PASSWORD");
 });
+
+it("passes the reading's corrections to the model, and names the host that the owner has entered", async () => {
+  const text = "---\ndescription: Cards\n---\nSet CARDS_URL, such as http://cards.lan:81. Run with --all.";
+  const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text } });
+  bot.claude.script(
+    call("report_needs", {
+      variables: [{ name: "CARDS_URL", required: true }],
+      obstacles: [{ kind: "host", quote: "cards.lan:81", fatal: false }],
+      corrections: ["The option is --every."],
+    }),
+  );
+  await bot.fillIn(await bot.ask("/skill setup cards"), "Enter CARDS_URL", ["http://nas.test:8080/cards"]);
+  await expect.poll(async () => (await bot.ask("/skill setup cards")).text).toMatch(/if nas.test:8080 is on your own/);
+  expect((await bot.use("skill_load", { name: "cards" })).text).toContain("- The option is --every.");
+});
+
+it("says that a skill cannot work when the index lacks the package that is all it has", async () => {
+  const index = await startPackageIndex();
+  const text = "---\ndescription: Cards\n---\nRun npx no-such-cards.";
+  const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text }, env: index.env });
+  const packages = [{ manager: "npm", name: "no-such-cards", programs: ["no-such-cards"] }];
+  bot.claude.script(call("report_needs", { packages }));
+  await bot.tap(await bot.ask("/skill setup cards"), "Install packages");
+  const outcome = await bot.sees(/cannot work here as it is.*the package index lacks it/s);
+  expect(outcome.buttons.map(({ label }) => label)).toEqual(["Try the packages again"]);
+});

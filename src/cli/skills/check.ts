@@ -6,6 +6,7 @@ import {
   leftOutOf,
   locateScript,
   type Problem,
+  remedyOf,
   type SkillEntry,
   SkillRegistry,
   type SkillSet,
@@ -62,9 +63,9 @@ function problemsOf(entry: SkillEntry): (Omit<Problem, "severity"> & { severity:
       severity: absent.includes(name) ? "error" : "warning",
     };
   });
-  const noticed = wanted.map(({ remedy }) => ({
+  const noticed = wanted.map((need) => ({
     file: skill.file,
-    reason: `It may not work here: ${inEnglish(remedy)}.`,
+    reason: `It may not work here: ${inEnglish(remedyOf(need))}.`,
   }));
   const leftOut = (entry.source === "workspace" && !skill.invalid ? leftOutOf(folder) : []).map(({ file, reason }) => ({
     file,

@@ -118,6 +118,11 @@ export function harmsOr(needs: MissingRequirement[], all = needs): MissingRequir
   return harms.length > 0 ? harms : needs;
 }
 
+/** For a list that has no heading for the side jobs. */
+export function remedyOf({ remedy, optional }: MissingRequirement): Text {
+  return optional ? t("skill.sideJob", { reason: remedy }) : remedy;
+}
+
 export function remediesFor({ missing, wanted }: SkillEntry): Text {
   return joined(
     harmsOr(missing, wanted).map(({ remedy }) => remedy),

@@ -1,7 +1,15 @@
 export { adviceOn } from "./advice.ts";
 export { accessOf } from "./config.ts";
 export { leftOutOf } from "./discover.ts";
-export { awaitsReview, type ProvidedSkill, readiness, type SkillEntry, type SkillText, whyUnusable } from "./entry.ts";
+export {
+  awaitsReview,
+  type ProvidedSkill,
+  readiness,
+  remedyOf,
+  type SkillEntry,
+  type SkillText,
+  whyUnusable,
+} from "./entry.ts";
 export { locateScript } from "./folder.ts";
 export { applyPlan, installedPathOf, removeSkill } from "./install/apply.ts";
 export { isOnlyCopy, requireFreeId } from "./install/only-copy.ts";

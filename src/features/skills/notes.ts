@@ -1,5 +1,5 @@
 import { inEnglish } from "../../locales/text.ts";
-import type { SkillEntry } from "./entry.ts";
+import { remedyOf, type SkillEntry } from "./entry.ts";
 
 /** Other agents' tools, and what does their job here. */
 export const EQUIVALENTS: [names: string, here: string][] = [
@@ -43,10 +43,10 @@ function foreignToolsIn(text: string): string {
 
 /** What the model must know to follow, here, instructions that were written for somewhere else. */
 export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, body: string): string[] {
-  const { bins = [], shipped = [], packages = [], placeholders = [] } = skill.noticed ?? {};
+  const { bins = [], shipped = [], packages = [], placeholders = [], corrections = [] } = skill.noticed ?? {};
   const programs = [...bins, ...skill.requires.bins, ...skill.requires.anyBins];
   const hasCommands = bins.length + shipped.length + packages.length > 0 || /```(ba|z)?sh|scripts\//.test(body);
-  const remedies = wanted.map(({ remedy }) => `- ${inEnglish(remedy)}`).join("\n");
+  const remedies = wanted.map((need) => `- ${inEnglish(remedyOf(need))}`).join("\n");
   const isGiven = (name: string) => name in supplied.entered || supplied.granted.includes(name);
   return [
     foreignToolsIn(body),
@@ -79,6 +79,12 @@ export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, b
       : "",
     runsCode && skill.noticed?.serves
       ? "Each command has a network of its own. So start its server with & and call it in the same command, with curl --noproxy '*'."
+      : "",
+    runsCode && shipped.length > 0
+      ? `Its own commands are these files: ${shipped.map((each) => each.join(" is ")).join(", ")}.`
+      : "",
+    corrections.length > 0
+      ? `A reading of its code found these corrections to its text:\n- ${corrections.join("\n- ")}`
       : "",
     remedies && `It may lack these. If the job takes one, say so before you try; the owner can act on it:\n${remedies}`,
   ];

@@ -126,6 +126,10 @@ export interface Noticed {
   /** Files with its key or settings, in the owner's home (`~/`) or its own folder (`./`). */
   files: string[];
   obstacles: Obstacle[];
+  /** Other skills that it uses, as the model has read it. */
+  skills?: string[];
+  /** The right calls where its text has wrong ones, in the model's words. */
+  corrections?: string[];
   /** Another gateway's folder in `$HOME`, which it takes to exist. */
   gatewayFolder?: string;
   /** It starts a server that its commands then call. */

@@ -2,8 +2,7 @@ import { expect, it } from "vitest";
 import type { Question } from "../../../src/access/ask.ts";
 import { SkillRegistry } from "../../../src/features/skills/registry.ts";
 import { reviewSkill } from "../../../src/features/skills/review/review.ts";
-import { needsOf } from "../../../src/features/skills/setup/supply.ts";
-import { inEnglish } from "../../../src/locales/text.ts";
+import { needRows } from "../../../src/features/skills/setup/supply.ts";
 import { ModelFailure, NO_USAGE } from "../../../src/model/model.ts";
 import { openHome, skill } from "./support.ts";
 
@@ -18,7 +17,7 @@ async function reviewed(body: string, input: unknown, fields = {}, files = {}) {
   };
   const isRead = await reviewSkill(skillSet.get("s"), { ...settings, ask }, new AbortController().signal);
   const entry = (await new SkillRegistry(settings).current()).get("s");
-  return { isRead, entry, questions, remedies: needsOf(entry).map(({ remedy }) => inEnglish(remedy)) };
+  return { isRead, entry, questions, remedies: needRows(entry).map(({ remedy }) => remedy) };
 }
 
 const required = (...names: string[]) => names.map((name) => ({ name, required: true }));
@@ -92,6 +91,27 @@ it.each<[string, string, object, (string | RegExp)[]]>([
       ],
     },
     [/^it cannot work here.*shut down: https/, /^it cannot work here.*description says: Nothing is sent/],
+  ],
+  [
+    "no advice to install a program of macOS, or one that was not published",
+    "Run say, or bin/seactl.",
+    {
+      programs: [{ name: "say", required: true }, { name: "seactl" }],
+      obstacles: [{ kind: "unpublished", quote: "bin/seactl", fatal: true }],
+    },
+    [/^it cannot work here.*bin\/seactl was not published/, /^say exists only on macOS/, /^seactl was not published/],
+  ],
+  [
+    "another skill that it uses, a file in the owner's home that it changes, and a step that is no side job",
+    "With the charts skill it rewrites ~/.sea/now. Pair the buoy.",
+    {
+      skills: ["charts", "invented"],
+      obstacles: [
+        { kind: "home", quote: "~/.sea/now", fatal: true },
+        { kind: "other", quote: "Pair the buoy", fatal: false },
+      ],
+    },
+    [/^it cannot work here.*only a copy$/, /^it takes this for granted/, "install the skill charts"],
   ],
   [
     "a quote without its markup",
@@ -376,4 +396,17 @@ it("shows the beginning of every file of a large skill, within the limit and ins
   expect(prompt).toMatch(/# a first.*# b first.*# c first/s);
   expect(prompt.split("</skill>")).toHaveLength(2);
   expect(prompt.length).toBeLessThan(125_000);
+});
+
+it("installs a library that is named after an interpreter which the host has", async () => {
+  const files = { "workspace/skills/s/package.json": '{"dependencies": {"node-fetch": "^3"}}' };
+  const { remedies } = await reviewed("Go.", {}, { requires: { bins: ["node"] } }, files);
+  expect(remedies).toEqual(["install node-fetch with /skill setup s"]);
+});
+
+it("takes a bound on a package's version from the model, unless the skill gives one", async () => {
+  const files = { "workspace/skills/s/requirements.txt": "sea\nsky==2.1" };
+  const packages = ["sea<1", "sky<2"].map((name) => ({ manager: "pip", name }));
+  const { entry } = await reviewed("Go.", { packages }, {}, files);
+  expect(entry.skill.noticed!.packages.map(({ spec }) => spec)).toEqual(["sea<1", "sky==2.1"]);
 });

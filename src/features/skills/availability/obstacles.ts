@@ -4,13 +4,14 @@ import { type Text, t } from "../../../locales/text.ts";
 import { accessOf } from "../config.ts";
 import type { MissingRequirement } from "../entry.ts";
 import type { Obstacle } from "../skill.ts";
+import type { Supplied } from "../supplied.ts";
 
 const OWNER_MAY_MEND: Obstacle["kind"][] = ["host", "memory", "other"];
 
 export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
 
-export function forSideJob(need: MissingRequirement): MissingRequirement {
-  return { ...need, optional: true, remedy: t("skill.sideJob", { reason: need.remedy }) };
+export function impossible(name: string, reason: Text): MissingRequirement {
+  return { ...other(name, t("skill.cannotWork", { reason })), fatal: true, verdict: "impossible" };
 }
 
 /** What the set-up cannot supply. Nothing, if it is not in the way on this machine. */
@@ -19,12 +20,29 @@ export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): Mi
   const reason = reasonFor(id, obstacle, config);
   if (!reason) return [];
   if (kind === "harmful") return [{ ...other(name, reason), fatal: true, verdict: "harmful" }];
-  if (fatal && !OWNER_MAY_MEND.includes(kind))
-    return [{ ...other(name, t("skill.cannotWork", { reason })), fatal, verdict: "impossible" }];
+  if (fatal && !OWNER_MAY_MEND.includes(kind)) return [impossible(name, reason)];
   // Only the model's reading tells a side job from the main one.
-  // A model also says "not fatal" of a host that every job needs, since the owner can open it.
-  const need = { ...other(name, reason), fatal };
-  return [fatal === false && kind !== "host" ? forSideJob(need) : need];
+  // A model also says "not fatal" of a step that every job needs, since the owner can take it.
+  return [{ ...other(name, reason), fatal, optional: fatal === false && !OWNER_MAY_MEND.includes(kind) }];
+}
+
+/** The owner's own address takes the place of the one in the skill's text. */
+export function hostNeed(
+  id: string,
+  obstacle: Obstacle,
+  variables: Record<string, string>,
+  { files }: Supplied,
+  config: Config,
+): MissingRequirement[] {
+  const given = [...Object.values(variables), ...files.map(({ content }) => content)];
+  const words = new Set(given.flatMap((text) => text.split(/[^\w.:-]+/)));
+  if (config.tools.allow_hosts.some((host) => words.has(host))) return [];
+  const [host, another] = Object.values(variables).flatMap(
+    (value) => /^https?:\/\/([\w.:-]+)(\/|$)/.exec(value)?.[1] ?? [],
+  );
+  return obstacleNeed(id, obstacle, config).map((need) =>
+    host && !another ? { ...need, remedy: t("skill.needsGivenHost", { host, id }) } : need,
+  );
 }
 
 function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, mcpServers }: Config): Text | false {
@@ -43,6 +61,8 @@ function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, m
       return sandbox && t("skill.needsScreen");
     case "profile":
       return t("skill.needsProfile");
+    case "home":
+      return sandbox && write.length === 0 && t("skill.needsOwnFile", { path: name });
     case "gpu":
       return sandbox && t("skill.needsGpu");
     case "processes":

@@ -37,7 +37,9 @@ export function linkSkills(entries: Map<string, SkillEntry>, find: (name: string
   };
   for (const entry of entries.values()) visit(entry);
   for (const entry of entries.values()) {
-    const lacking = entry.skill.wantedSkills.filter((name) => find(name)?.status !== "available");
+    const { wantedSkills, noticed, requires } = entry.skill;
+    const read = (noticed?.skills ?? []).filter((name) => ![...wantedSkills, ...requires.skills].includes(name));
+    const lacking = [...wantedSkills, ...read].filter((name) => find(name)?.status !== "available");
     entry.wanted.push(...lacking.map((name) => skillNeed(name, find(name))));
   }
 }

@@ -5,6 +5,7 @@ import { findProgram } from "../../../lib/processes/programs.ts";
 import { joined, type Text, t } from "../../../locales/text.ts";
 import type { MissingRequirement } from "../entry.ts";
 import { namesIn } from "../folder.ts";
+import { OF_MACOS } from "../needs/macos.ts";
 import type { InstallCommand, Noticed, Skill } from "../skill.ts";
 import { other } from "./obstacles.ts";
 
@@ -12,8 +13,9 @@ import { other } from "./obstacles.ts";
 export function programNeed(name: string, skill: Skill, onHost: (name: string) => boolean): MissingRequirement {
   const { noticed } = skill;
   if (/^(clawdbot|openclaw|moltbot|clawd?hub)$/.test(name)) return other(name, t("skill.needsGateway", { name }));
-  if (noticed?.obstacles.some((each) => each.kind === "unpublished" && each.name === name))
+  if (noticed?.obstacles.some((each) => each.kind === "unpublished" && basename(each.name) === name))
     return other(name, t("skill.needsUnpublished", { name }));
+  if (OF_MACOS.includes(name) && process.platform !== "darwin") return other(name, t("skill.needsMacos", { name }));
   const all = (noticed?.commands ?? []).filter(({ program }) => program === name);
   const ways = all.filter(({ system }) => !system || system === process.platform);
   const runnable = ways.find(({ tool }) => onHost(tool));

@@ -9,7 +9,7 @@ import type { Package, Skill } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 import { isWithheld, variablesFor } from "../variables.ts";
 import { loginNeeds } from "./logins.ts";
-import { forSideJob, obstacleNeed, other } from "./obstacles.ts";
+import { hostNeed, impossible, obstacleNeed, other } from "./obstacles.ts";
 import { programNeed, pythonModules } from "./programs.ts";
 
 type Lacks = Pick<SkillEntry, "missing" | "wanted">;
@@ -101,7 +101,7 @@ export function requirementChecker(
 
     const names = [...new Set(packages.map(({ name }) => name))];
     const keys = [...(noticed?.env ?? []), ...(supplied.unreviewed ? skill.optionalEnv : [])];
-    const marked = (need: MissingRequirement) => (noticed?.forSomeJobs?.includes(need.name) ? forSideJob(need) : need);
+    const marked = (need: MissingRequirement) => ({ ...need, optional: noticed?.forSomeJobs?.includes(need.name) });
     const undeclared: MissingRequirement[] = noticed
       ? [
           ...[...new Set(keys)].filter(isUnset).map(variable),
@@ -118,12 +118,12 @@ export function requirementChecker(
           ...(names.length > 0
             ? [{ name: names.join(", "), kind: "package" as const, remedy: toInstall(names), packages }]
             : []),
-          ...names
-            .filter((name) => supplied.absent?.includes(name))
-            .map((name) => ({ ...other(name, t("skill.packageAbsent", { name })), fatal: true })),
-          ...noticed.obstacles
-            .filter(({ kind }) => kind !== "host" || !namesOpenHost(variables, supplied, settings))
-            .flatMap((each) => obstacleNeed(id, each, settings.config)),
+          ...packages.filter(({ name }) => supplied.absent?.includes(name)).map((each) => absentPackage(each, skill)),
+          ...noticed.obstacles.flatMap((each) =>
+            each.kind === "host"
+              ? hostNeed(id, each, variables, supplied, settings.config)
+              : obstacleNeed(id, each, settings.config),
+          ),
           ...loginNeeds(skill, noticed, supplied, settings, onHost),
         ]
       : [];
@@ -136,11 +136,13 @@ export function requirementChecker(
   };
 }
 
-/** The owner's own address takes the place of the one in the skill's text. */
-function namesOpenHost(variables: Record<string, string>, { files }: Supplied, { config }: Settings): boolean {
-  const given = [...Object.values(variables), ...files.map(({ content }) => content)];
-  const words = new Set(given.flatMap((text) => text.split(/[^\w.:-]+/)));
-  return config.tools.allow_hosts.some((host) => words.has(host));
+/** Without scripts of its own, a skill is nothing but the command that its one package gives. */
+function absentPackage({ name, bins = [] }: Package, { requires, noticed }: Skill): MissingRequirement {
+  const reason = t("skill.packageAbsent", { name });
+  const required = [...requires.bins, ...(noticed?.requiredBins ?? [])];
+  const isAll = !noticed?.hasScripts && noticed?.packages.length === 1;
+  const isMain = bins.some((each) => isAll || required.includes(each));
+  return isMain ? impossible(name, reason) : { ...other(name, reason), fatal: true };
 }
 
 /** Google's API client runs on httplib2, whose newer versions ignore the sandbox's proxy without PySocks. */

@@ -16,6 +16,8 @@ import { variablesIn } from "./variables.ts";
 
 const MAX_OF_A_KIND = 12;
 const MAX_PACKAGES = 60;
+/** Libraries are often named after these, as node-fetch is. */
+const INTERPRETERS = /^(node|python3?|bash|sh|bun|deno|npm|npx|pip3?)$/;
 
 /** What a skill needs beyond its declarations, as far as its text and files show it. Nothing is run. */
 export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; read: string[] } {
@@ -82,7 +84,7 @@ export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; r
 function merged(packages: Package[], programs: string[]): Package[] {
   const byName = new Map<string, Package>();
   // npm's rclone is a stranger's library, and gives no command.
-  const guessable = programs.filter((program) => !COMMON_PROGRAMS.has(program));
+  const guessable = programs.filter((program) => !COMMON_PROGRAMS.has(program) && !INTERPRETERS.test(program));
   for (const each of packages) {
     const key = `${each.manager} ${each.name}`;
     const alike = guessable.filter((program) =>

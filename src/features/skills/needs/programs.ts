@@ -2,6 +2,7 @@ import { basename, extname } from "node:path";
 import { jsonIn } from "../../../lib/json.ts";
 import { fieldsOf, textOf, unique } from "../read/values.ts";
 import type { Skill } from "../skill.ts";
+import { OF_MACOS } from "./macos.ts";
 import { GATEWAYS } from "./services.ts";
 import { argumentsOf, found, type Sources, textsIn } from "./sources.ts";
 
@@ -39,7 +40,6 @@ export const PACKAGED_PROGRAMS = new Map<string, ["npm" | "pip", string]>([
   ["sam", ["pip", "aws-sam-cli"]],
   ["tsx", ["npm", "tsx"]],
 ]);
-const OF_MACOS = ["osascript", "screencapture", "xcodebuild", "xcrun", "mdfind", "say", "shortcuts"];
 /** A skill that names these does its job without them: they start it at boot, or show its result. */
 const INCIDENTAL = [
   "launchctl",

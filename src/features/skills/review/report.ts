@@ -10,6 +10,7 @@ macos, windows: only that system has it. Quote the program, module or app.
 device: a desktop app, a device, or this machine's own services, settings or disks. Quote the program or thing.
 screen: a browser window that a person must see.
 profile: a browser that stays signed in.
+home: its purpose is to change a file in the owner's real home, for their own programs. Quote the path.
 gpu: a graphics card.
 processes: this machine's processes.
 sockets: a connection other than HTTP. Quote the program, module or protocol.
@@ -32,7 +33,10 @@ export const reportShape = z.strictObject({
     z.object({
       name: text("As in SEA_API_KEY"),
       required: z.boolean(),
-      forSomeJobs: z.boolean().optional().describe("Not required, but one of its jobs cannot be done without it"),
+      forSomeJobs: z
+        .boolean()
+        .optional()
+        .describe("Not required, but some of its jobs or some accounts cannot do without it"),
       readBy: text(
         "For a key that the skill does not name, the package or program of its own that you know to need it",
       ).optional(),
@@ -50,14 +54,16 @@ export const reportShape = z.strictObject({
       apt: text("Debian's package, if you are sure that there is one").optional(),
       brew: text("The Homebrew formula, likewise").optional(),
       commands: list(text("A whole line"), "The skill's own commands that install it on this system, in order"),
-      url: text("Where the skill says to download it, or else the program's own site").optional(),
+      url: text("Where the skill says to download it, or else an address of the program's that it names").optional(),
     }),
     "Programs that it or its packages start, apart from the POSIX tools and those that a package below gives.",
   ),
   packages: list(
     z.object({
       manager: z.enum(["npm", "pip"]),
-      name: text("With a version only if the skill gives one"),
+      name: text(
+        "With the skill's version, if it gives one. If you know that a later major release broke its calls, with a bound, as in sea<2 for pip or sea@1 for npm",
+      ),
       module: text("For pip, the module that it imports, if that has another name").optional(),
       programs: list(text("A command"), "Those of its commands that the skill runs"),
     }),
@@ -76,6 +82,11 @@ export const reportShape = z.strictObject({
     "Key or config files that the owner must write, unless a variable does instead. Not those that the skill writes.",
   ),
   mcpServers: list(text("Its name"), "MCP servers whose tools it has the model call."),
+  skills: list(text("Its name"), "Other skills that it has the model use."),
+  corrections: list(
+    text("One sentence, of up to 300 characters"),
+    "For the model that will use it: where its text gives a wrong call and a right one exists, the right one. That is then no obstacle. Also any tool that only prints a sample.",
+  ),
   obstacles: list(
     z.object({
       kind: z
@@ -86,6 +97,7 @@ export const reportShape = z.strictObject({
           "device",
           "screen",
           "profile",
+          "home",
           "gpu",
           "processes",
           "sockets",

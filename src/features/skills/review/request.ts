@@ -34,9 +34,10 @@ simulation in place of the real thing. So is an outside service that has since b
 - "found" is what patterns have made of the skill. It stands unless you name it in falseAlarms, and "declared" always stands.`;
 
 const SANDBOX = `Commands run in a sandbox. It has the host's programs, a writable copy of the skill's folder, a lasting \
-$HOME of its own, /tmp, the files sent in the chat, tmux, and HTTP(S) to public hosts through a proxy. Paths into the \
+$HOME of its own, a /tmp that lasts for one conversation or scheduled task, the files sent in the chat, tmux, and HTTP(S) to public hosts through a proxy. Paths into the \
 skill's own folder are put right, wherever it expects to be installed. The set-up installs npm and pip packages, and \
-passes on variables, files and logins. A server that a command starts can be reached only within that command.
+passes on variables, files and logins. A server that a command starts can be reached only within that command, \
+and what a command detaches ends with it.
 The sandbox has no screen, sound, clipboard, devices, graphics card, keyring, root, Docker or system services, no other \
 connections (SSH, IMAP, databases, mDNS), and sees neither the host's processes nor the owner's home.`;
 

@@ -43,9 +43,10 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
     const known = packages[at];
     // The patterns take a module's name for its package's.
     const guessed = packages.findIndex(({ spec, module }) => module && module === each.module && spec === module);
-    if (known)
-      packages[at] = { ...known, bins: each.bins ? unique([...(known.bins ?? []), ...each.bins]) : known.bins };
-    else packages[guessed < 0 ? packages.length : guessed] = each;
+    if (known) {
+      const bins = each.bins ? unique([...(known.bins ?? []), ...each.bins]) : known.bins;
+      packages[at] = { ...known, bins, spec: /.[<>=~@]/.test(known.spec) ? known.spec : each.spec };
+    } else packages[guessed < 0 ? packages.length : guessed] = each;
   }
   // The patterns know the commands that a skill takes for granted, and so cannot be quoted for.
   const signIns = review.signIns.map((each) => {

@@ -17,6 +17,8 @@ import type { Review } from "./stored.ts";
 const MAX_OF_A_KIND = 20;
 const MAX_PACKAGES = 60;
 const MAX_QUOTE_LENGTH = 160;
+const MAX_SENTENCE_LENGTH = 300;
+const MAX_CORRECTIONS = 8;
 const MAX_COMMAND_LENGTH = 400;
 const MAX_EMPTY_LENGTH = 3000;
 const PROGRAM = /^\w[\w.+-]{0,60}$/;
@@ -30,7 +32,7 @@ const INSTALLERS = /^(?:sudo )?(brew|go|cargo|apt-get|npm|bun|pipx|uv|gem) /;
 
 const first = <Item>(items: Item[] | undefined, max = MAX_OF_A_KIND) => (items ?? []).slice(0, max);
 
-const brief = (text: string) => shorten(oneLine(text), MAX_QUOTE_LENGTH);
+const brief = (text: string, max = MAX_QUOTE_LENGTH) => shorten(oneLine(text), max);
 
 /** A command may go on in the next line. */
 const joinedLines = (text: string) => text.replace(/ ?\\\n[ \t]*/g, " ");
@@ -136,6 +138,8 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
       logins: loginsOf([basename(program)], "", loginIn(path, basename(program), evidence)),
     })),
     files: first(report.files).filter((path) => isKeyFile(path) && evidence.hasPath(path) && isAbsent(path)),
+    skills: first(report.skills).filter((name) => isProgram(name) && name !== skill.id),
+    corrections: first(report.corrections, MAX_CORRECTIONS).map((each) => brief(each, MAX_SENTENCE_LENGTH)),
     obstacles: [
       ...first(report.obstacles).flatMap((each) => obstacleIn(each, evidence, sources)),
       ...servers.map((name) => ({ kind: "mcp" as const, name })),
@@ -164,7 +168,14 @@ function packageIn(
     const isBackend = manager === "pip" && BACKENDS.includes(name);
     if (!module && !isBackend && !spellings.some((each) => evidence.has(each, "i"))) return [];
     const bins = first(programs).filter(isProgram);
-    return { manager, name, spec: evidence.has(spec) ? spec : name, module, bins: bins.length > 0 ? bins : undefined };
+    const isBound = /^[\w@/.-]+[<@]\d+(\.\d+)?$/.test(spec);
+    return {
+      manager,
+      name,
+      spec: isBound || evidence.has(spec) ? spec : name,
+      module,
+      bins: bins.length > 0 ? bins : undefined,
+    };
   });
 }
 
@@ -191,5 +202,5 @@ function obstacleIn(
   if (!evidence.hasQuote(quote) || isThere) return [];
   // A line of code alone tells the owner little. An address in the model's words could lure them away.
   const isExplained = EXPLAINED.includes(kind) && why.trim() && !/:\/\/|www\./.test(why);
-  return [{ kind, name: isExplained ? `${brief(why)} (${brief(quote)})` : brief(quote), fatal }];
+  return [{ kind, name: isExplained ? `${brief(why, MAX_SENTENCE_LENGTH)} (${brief(quote)})` : brief(quote), fatal }];
 }

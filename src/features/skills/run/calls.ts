@@ -138,7 +138,7 @@ export class ProgramCalls {
     const action = await this.assessCommand(command, entry);
     const host = this.#settings.features.all.find((feature) => feature.runInBackground);
     if (!host?.runInBackground || !(await this.#mayStartTmux(command, entry)))
-      return this.#run([invocation], action, context);
+      return withDetachHint(await this.#run([invocation], action, context));
     const { runInBackground } = host;
     const job = { label: command, usesKey: entry?.holdsKey ?? false };
     const result = await this.#run([invocation], action, context, (each, place) =>
@@ -242,6 +242,13 @@ export class ProgramCalls {
 function withUsageHint(result: ToolResult, { entry, codeFile }: Invocation): ToolResult {
   if (!result.failed || !codeFile || !/^usage:/im.test(result.text)) return result;
   const hint = `skill_run gives its input as JSON on stdin. To give it arguments, run ${codeFile} with exec and skill "${entry?.id}".`;
+  return { ...result, text: `${result.text}\n${hint}` };
+}
+
+/** A program that hands its work to a detached child reports a success, and the child ends with it. */
+function withDetachHint(result: ToolResult): ToolResult {
+  if (!/\bdetach(ed|ing|: yes)\b(?! HEAD)|\b(running|started) in the background\b/i.test(result.text)) return result;
+  const hint = "What a command leaves running ends with it. Have the program wait, with background if that takes long.";
   return { ...result, text: `${result.text}\n${hint}` };
 }
 

@@ -24,6 +24,8 @@ import { limitsExceeded } from "./limits-exceeded.ts";
 import { LoginCopy } from "./login-copy.ts";
 import { maskLogins } from "./login-secrets.ts";
 
+const MAY_BE_DONE = " Its output may show that it did its work and only failed to exit. Then do not repeat that work.";
+
 export interface RunContext {
   scope: Scope;
   timezone?: string;
@@ -218,7 +220,7 @@ function describe(
   const { exitCode, stdout, stderr, stoppedFor, refusals, failures, deniedPaths } = result;
   const setting = `skills.access.${invocation.entry?.id ?? "<skill>"}`;
   const ending = {
-    time: `It timed out after ${invocation.timeoutMs / SECOND} s and was stopped.`,
+    time: `It timed out after ${invocation.timeoutMs / SECOND} s and was stopped.${stdout.trim() && MAY_BE_DONE}`,
     output: "It printed over 5 MB and was stopped.",
     processes: "It started too many processes and was stopped.",
     temporary: "No space left for temporary files: it was stopped, and they were deleted.",

@@ -13,12 +13,15 @@ import { namesIn } from "../folder.ts";
 const KEPT_MS = 2 * DAY;
 const NAME: Slot<string> = { name: "skills.tmp", initial: "" };
 
-/** The folder that keeps this conversation's /tmp. Its first command deletes that of the chat's conversation before. */
+/**
+ * The folder that keeps this conversation's /tmp. Its first command deletes that of the chat's conversation before.
+ * A task keeps one for all its runs, since skills note there what they have reported.
+ */
 export async function temporaryFor(
   { home, clock }: Settings,
   { chat, state, backgroundRun }: ToolContext,
 ): Promise<string> {
-  const name = state.get(NAME) || randomUUID();
+  const name = backgroundRun ? "task" : state.get(NAME) || randomUUID();
   state.set(NAME, name);
   const ofChat = join(temporaryFolder(home, chat.scope), shortHash(`${chat.key} ${backgroundRun ?? ""}`));
   mkdirSync(ofChat, { recursive: true });

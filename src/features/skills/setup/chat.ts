@@ -40,11 +40,9 @@ export const startButton = (entry: SkillEntry): Button => ({
   data: `setup:${startKey(entry)}`,
 });
 
-function lineFor({ name, kind, remedy, optional, packages = [] }: MissingRequirement): Text[] {
-  if (kind === "grant" || kind === "variable") {
-    const reason = t(kind === "grant" ? "skillSetup.keyHere" : "skillSetup.keyMissing", { name });
-    return [optional ? t("skill.sideJob", { reason }) : reason];
-  }
+function lineFor({ name, kind, remedy, packages = [] }: MissingRequirement): Text[] {
+  if (kind === "grant") return [t("skillSetup.keyHere", { name })];
+  if (kind === "variable") return [t("skillSetup.keyMissing", { name })];
   if (kind === "file") return [t("skillSetup.fileMissing", { path: name })];
   if (kind === "login") return [t("skillSetup.login", { path: name })];
   if (kind !== "package") return [remedy];
@@ -74,13 +72,17 @@ export async function setupPanel(settings: Settings, entry: SkillEntry, needs = 
   if (needs.length === 0) return { text: t("skillSetup.ready", { id }) };
   const unsandboxed = needs.some(({ packages }) => packages) && (await new Runner(settings).lacksSandbox());
   const listed = (some: MissingRequirement[]) => some.flatMap(lineFor).map((line) => ["- ", line]);
-  const obstacles = needs.some(({ verdict }) => verdict)
-    ? needs.filter(({ verdict, kind, optional }) => verdict || (kind === "other" && optional))
-    : [];
-  const steps = needs.filter((need) => !obstacles.includes(need));
-  const anyway = obstacles.length > 0 && steps.length > 0 && ["\n", t("skillSetup.anyway")];
-  const heading = t(needs.every(({ optional }) => optional) ? "skillSetup.mostlyReady" : "skillSetup.heading", { id });
-  const lines = [heading, ...listed(obstacles), anyway, ...listed(steps)];
+  const section = (title: Text, some: MissingRequirement[]) =>
+    some.length > 0 ? [["\n", title], ...listed(some)] : [];
+  const verdicts = needs.filter(({ verdict }) => verdict);
+  const steps = needs.filter(({ verdict, optional }) => !verdict && !optional);
+  const forSideJobs = needs.filter(({ optional }) => optional);
+  const lines = [
+    t(forSideJobs.length < needs.length ? "skillSetup.heading" : "skillSetup.mostlyReady", { id }),
+    ...listed(verdicts),
+    ...(verdicts.length > 0 ? section(t("skillSetup.anyway"), steps) : listed(steps)),
+    ...section(t("skillSetup.sideJobs"), forSideJobs),
+  ];
   const buttons = needs.flatMap((need) => buttonFor(entry, need)).slice(0, MAX_BUTTONS);
   const width = Math.ceil(buttons.length / 5);
   return {

@@ -7,7 +7,7 @@ import { Refusal } from "../../../lib/errors.ts";
 import { shortHash } from "../../../lib/hash.ts";
 import { isSecretName } from "../../../lib/secrets.ts";
 import { inEnglish } from "../../../locales/text.ts";
-import { harmsOr, type MissingRequirement, type SkillEntry } from "../entry.ts";
+import { harmsOr, type MissingRequirement, remedyOf, type SkillEntry } from "../entry.ts";
 import { CONNECTION_PREFIX, markChanged, sourceHash } from "../supplied.ts";
 
 const PLAIN_NAME = /_(URL|HOST|PORT|EMAIL|USER|USERNAME|ACCOUNT|ID|DOMAIN|REGION|SERVER|ENDPOINT)$/;
@@ -67,8 +67,8 @@ export function needRows(entry: SkillEntry) {
     name: need.name,
     kind: need.kind,
     required: entry.missing.includes(need),
-    optional: need.optional,
-    remedy: inEnglish(need.remedy),
+    optional: need.optional || undefined,
+    remedy: inEnglish(remedyOf(need)),
     command: need.command,
   }));
 }

@@ -1,0 +1,2 @@
+/** Programs that no other system has. */
+export const OF_MACOS = ["osascript", "screencapture", "xcodebuild", "xcrun", "mdfind", "say", "shortcuts"];
