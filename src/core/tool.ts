@@ -77,6 +77,8 @@ export interface Confirmation<Words = Text> extends Reply<Words> {
 export interface ToolResult {
   /** For the model. It is masked and capped before it is stored. */
   text: string;
+  /** So many characters at the end of `text` are never cut. */
+  keptEnd?: number;
   failed?: boolean;
   images?: EncodedImage[];
   /** The text comes from a page, feed, search or another person's file, and may carry instructions. */

@@ -855,6 +855,8 @@ export default {
   "skill.needsAnyProgram": "install one of {names}",
   "skill.needsCask": "install {name}, for which the skill gives a way only on macOS",
   "skill.needsClosedService": "it calls a service that seems to have been shut down: {quote}",
+  "skill.needsDatabase":
+    "{name} reaches a database only on this machine: add localhost:PORT to skills.access.{id}.hosts in config.yml and restart me",
   "skill.needsDevice": "it needs a desktop, a device or this machine itself, which the sandbox does not reach: {name}",
   "skill.needsFailedPackages": "{names} could not be installed; /skill setup {id} tries again and says why",
   "skill.needsFolder": "it is written for {path} on its author's machine: change that path in the skill",
@@ -873,12 +875,12 @@ export default {
   "skill.needsMacos": "{name} exists only on macOS",
   "skill.needsMcp":
     "add the MCP server {name} under mcp.servers in config.yml; what the set-up supplies does not reach a server, so give it its keys there and install its packages yourself",
-  "skill.needsMemory":
-    "it seems to need over {megabytes} MB of memory, so raise skills.access.{id}.limits.memory_mb in config.yml: {quote}",
+  "skill.needsOtherSkills":
+    "it reads your other skills: add workspace/skills to skills.access.{id}.read in config.yml and restart me",
   "skill.needsOwnCommand": "install {name} with the skill's own command, which you should read first: {command}",
   "skill.needsOwnFile": "it changes {path} in your home, and in the sandbox it would change only a copy",
   "skill.needsOwnSignIn":
-    "sign in with the skill's own command, {command}; if that opens a browser or asks you something, run it on this machine, and then open the login with /skill setup {id}",
+    "ask me to sign in with the skill's own command, {command}, and I pass on its link and questions; if it needs a browser on this machine, run it there yourself, and then open the login with /skill setup {id}",
   "skill.needsPackages": "install {names} with /skill setup {id}",
   "skill.needsProcesses": "it looks at this machine's processes, and the sandbox shows it only its own",
   "skill.needsProfile":
@@ -889,11 +891,13 @@ export default {
   "skill.needsProgramHomepage": "install {name}; the skill does not say where to get it, but its homepage is {url}",
   "skill.needsProgramNoSource": "install {name}; the skill does not say where to get it",
   "skill.needsRepair": "its own code seems to have a fault, which its author must mend: {quote}",
+  "skill.needsRoom":
+    "set {setting} to about {megabytes} in config.yml and restart me, since it seems to need that for “{quote}”",
   "skill.needsScreen": "it opens a browser window, and the sandbox has no screen",
   "skill.needsScript": "put the script {file} in the skill's folder",
   "skill.needsSetting": "set {path} in config.yml",
   "skill.needsSignIn":
-    "sign in with {command}; if that opens a browser or asks you something, run it on this machine, and then open the login with /skill setup {id}",
+    "ask me to sign in with {command}, and I pass on its link and questions; if it needs a browser on this machine, run it there yourself, and then open the login with /skill setup {id}",
   "skill.needsSkill": "install the skill {name}",
   "skill.needsSkillAvailable": "make the skill {name} available",
   "skill.needsSockets": "{name} cannot connect from the sandbox, which lets only web requests out",

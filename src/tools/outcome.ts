@@ -25,14 +25,18 @@ export const OVERTAKEN: Outcome = {
 
 export const NOT_RUN: Outcome = { text: "Interrupted: the turn ended before this call had a result.", failed: true };
 
-export function outcomeOf({ text, failed, images, untrusted, followUps }: ToolResult, secrets: Secrets): Outcome {
-  return { text: capped(secrets.mask(text)).toWellFormed(), failed, images, untrusted, followUps };
+export function outcomeOf(
+  { text, keptEnd, failed, images, untrusted, followUps }: ToolResult,
+  secrets: Secrets,
+): Outcome {
+  return { text: capped(secrets.mask(text), keptEnd).toWellFormed(), failed, images, untrusted, followUps };
 }
 
 /** The end is kept too, because that is where a program says what went wrong. */
-function capped(text: string): string {
-  if (text.length <= MAX_RESULT_LENGTH) return text;
-  return `${text.slice(0, MAX_RESULT_LENGTH - TAIL)}\n[… ${text.length - MAX_RESULT_LENGTH} characters cut …]\n${text.slice(-TAIL)}`;
+function capped(text: string, keptEnd = 0): string {
+  const excess = text.length - keptEnd - MAX_RESULT_LENGTH;
+  if (excess <= 0) return text;
+  return `${text.slice(0, MAX_RESULT_LENGTH - TAIL)}\n[… ${excess} characters cut …]\n${text.slice(-TAIL - keptEnd)}`;
 }
 
 export function imageBlocks(images: ToolResult["images"] = []) {

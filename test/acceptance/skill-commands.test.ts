@@ -115,6 +115,16 @@ it("keeps a task's /tmp from one run to the next", async () => {
   }
 });
 
+it("gives the model a long skill whole, also behind a long output", async () => {
+  const body = `${"Rule. ".repeat(7000)}The middle. ${"Rule. ".repeat(7000)}The end.`;
+  const bot = await startBuilt({ files: { "workspace/skills/long/SKILL.md": `---\ndescription: Long\n---\n${body}` } });
+  expect((await bot.use("skill_load", { name: "long" })).text).toContain(body);
+  await bot.ask("/new");
+  const { text } = await bot.use("exec", { skill: "long", command: "seq 30000" });
+  expect(text).toMatch(/characters cut.*\n30000\n/s);
+  expect(text).toContain(body);
+});
+
 it("says that what a command has detached ends with it", async () => {
   const { exec } = await start();
   expect(await exec("sleep 9 & echo Started in the background")).toContain("ends with it");
@@ -292,7 +302,7 @@ scripts:
   };
   const bot = await startBuilt({ files });
   const run = async (tool: string) => (await bot.use("skill_run", { skill: "checks", tool, input: { url: "a" } })).text;
-  expect(await run("site")).toMatch(/^\{"url":"a"\}.*, and more\n/s);
+  expect(await run("site")).toMatch(/^\{"url":"a"\}.*, and more\. Its folders are rules\/\n/s);
   expect((await bot.use("skill_load", { name: "checks", file: "long.md" })).text).toMatch(
     /exec can read in \S+long\.md/,
   );

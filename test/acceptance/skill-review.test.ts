@@ -198,3 +198,28 @@ it("says that a skill cannot work when the index lacks the package that is all i
   const outcome = await bot.sees(/cannot work here as it is.*the package index lacks it/s);
   expect(outcome.buttons.map(({ label }) => label)).toEqual(["Try the packages again"]);
 });
+
+it.each([
+  ["./token.json", "echo a > $SKILL_DIR/token.json"],
+  ["~/.config/cards", "echo a > ~/.config/cards/credentials"],
+])("stops asking for a sign-in once a command has left it in %s", async (path, command) => {
+  const text = `---\ndescription: Cards\n---\nRun \`cards login\` once. It writes ${path}.`;
+  const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text } });
+  const signIns = [{ program: "cards", command: "cards login", path }];
+  bot.claude.script(call("report_needs", { signIns, falseAlarms: ["cards"] }));
+  expect((await bot.ask("/skill setup cards")).text).toContain("ask me to sign in");
+  await bot.use("exec", { skill: "cards", command: "mkdir -p ~/.config/cards; touch ~/.config/cards/log" });
+  expect((await bot.ask("/skill setup cards")).text).toContain("ask me to sign in");
+  await bot.use("exec", { skill: "cards", command });
+  expect((await bot.ask("/skill setup cards")).text).toContain("lacks nothing");
+});
+
+it("says in the lists, and first to the model, why a skill cannot work", async () => {
+  const bot = await startBuilt({ files });
+  bot.claude.script(call("report_needs", { obstacles: [{ kind: "gateway", quote: "nodes camera", fatal: true }] }));
+  await bot.ask("/skill setup sea");
+  const reason = "cannot work here as it is: “nodes camera” belongs to another gateway";
+  expect((await bot.ask("/skills sea")).text).toContain(reason);
+  expect(await bot.cli("skills", "list", "sea")).toContain(reason);
+  expect((await bot.use("skill_load", { name: "sea" })).text).toContain(`before you use it:\n- it ${reason}`);
+});

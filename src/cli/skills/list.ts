@@ -13,9 +13,9 @@ export async function list(filter: string | undefined, options: CommonOptions): 
   });
 }
 
-function about({ problems, remedies, mayNeed, description }: SkillRow): string {
+function about({ problems, remedies, mayNeed, cannotWork, description }: SkillRow): string {
   const errors = problems.filter(({ severity }) => severity === "error").map(describeProblem);
-  const noticed = mayNeed.length > 0 ? [`may need ${mayNeed.join(", ")}`] : [];
+  const noticed = cannotWork ? [cannotWork] : mayNeed.length > 0 ? [`may need ${mayNeed.join(", ")}`] : [];
   return [...remedies, ...errors, ...noticed].join("; ") || description.slice(0, 80);
 }
 

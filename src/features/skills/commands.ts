@@ -8,7 +8,7 @@ import { shorten } from "../../lib/text.ts";
 import { joined, refusal, type Text, t } from "../../locales/text.ts";
 import type { Services } from "../../sessions/deps.ts";
 import { choicesIn, setChoice } from "./choices.ts";
-import { remediesFor, type SkillEntry } from "./entry.ts";
+import { remediesFor, type SkillEntry, verdictOn } from "./entry.ts";
 import { builtInDescription, skillsFitting } from "./listing.ts";
 import type { SkillRegistry } from "./registry.ts";
 import { problemText } from "./skill.ts";
@@ -63,7 +63,8 @@ function lineFor(entry: SkillEntry, choice: boolean | undefined, actor: Actor): 
   const errors = entry.problems.filter(({ severity }) => severity === "error" && actor.role === "owner");
   const facts = [
     joined([t(`skill.${entry.status}`), remediesFor(entry)], ": "),
-    entry.wanted.length > 0 && t("skill.mayNeed", { names: entry.wanted.map(({ name }) => name).join(", ") }),
+    verdictOn(entry) ??
+      (entry.wanted.length > 0 && t("skill.mayNeed", { names: entry.wanted.map(({ name }) => name).join(", ") })),
     choice === false ? t("skill.offHere") : (choice || entry.always) && t("skill.alwaysOn"),
     entry.ownerOnly && t("skill.owners"),
   ];

@@ -1,7 +1,7 @@
 import type { Actor } from "../../core/caller.ts";
 import type { Action, ToolContext, ToolResult } from "../../core/tool.ts";
 import { joined, type Text, t } from "../../locales/text.ts";
-import { type Package, type Problem, problemText, type Skill } from "./skill.ts";
+import { type Package, type Problem, problemText, type SignIn, type Skill } from "./skill.ts";
 import { hasConnections, type Supplied } from "./supplied.ts";
 
 export interface SkillText {
@@ -45,6 +45,8 @@ export interface MissingRequirement {
   verdict?: "impossible" | "harmful";
   /** Installs a program on this host. */
   command?: string;
+  /** The sign-in that it stands for. */
+  signIn?: SignIn;
   /** All that the set-up would install. */
   packages?: Package[];
 }
@@ -122,6 +124,9 @@ export function harmsOr(needs: MissingRequirement[], all = needs): MissingRequir
 export function remedyOf({ remedy, optional }: MissingRequirement): Text {
   return optional ? t("skill.sideJob", { reason: remedy }) : remedy;
 }
+
+/** Why nothing that the owner supplies will help, though it is available. */
+export const verdictOn = ({ wanted }: SkillEntry) => wanted.find(({ verdict }) => verdict)?.remedy;
 
 export function remediesFor({ missing, wanted }: SkillEntry): Text {
   return joined(

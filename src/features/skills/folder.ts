@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { codeOf, messageOf, rethrowDefect } from "../../lib/errors.ts";
 import { isWithin, realPathOf } from "../../lib/processes/paths.ts";
@@ -59,16 +59,23 @@ export async function readSkillFile(id: string, file: string): Promise<Skill> {
   }
 }
 
+function shownIn(folder: string): Dirent[] {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  return entries.filter(({ name }) => !/^(\.|node_modules$|__pycache__$|skill\.md$)/i.test(name));
+}
+
 /** For the model. Empty if there are no files. */
 export function resourceList(folder: string): string {
   const paths = resourcesIn(folder);
-  return [...paths.slice(0, MAX_LISTED), ...(paths.length > MAX_LISTED ? ["and more"] : [])].join(", ");
+  if (paths.length <= MAX_LISTED) return paths.join(", ");
+  const folders = shownIn(folder).flatMap((entry) => (entry.isDirectory() ? `${entry.name}/` : []));
+  const more = folders.length > 0 ? `and more. Its folders are ${folders.slice(0, MAX_LISTED).join(" ")}` : "and more";
+  return [...paths.slice(0, MAX_LISTED), more].join(", ");
 }
 
 /** The files beside `SKILL.md`, two folders deep, and no more than it takes to fill a list. */
 export function resourcesIn(folder: string, prefix = "", depth = 2): string[] {
-  const entries = readdirSync(join(folder, prefix), { withFileTypes: true });
-  const shown = entries.filter(({ name }) => !/^(\.|node_modules$|__pycache__$|skill\.md$)/i.test(name));
+  const shown = shownIn(join(folder, prefix));
   const paths = shown.slice(0, MAX_LISTED + 1).flatMap((entry) => {
     const path = join(prefix, entry.name);
     if (!entry.isDirectory()) return path;

@@ -23,6 +23,7 @@ export function rowOf({ id, skill, source, status, always, missing, wanted, prob
     missing: missing.map((lack) => lack.name),
     remedies: missing.map((lack) => inEnglish(lack.remedy)),
     mayNeed: wanted.map((lack) => lack.name),
+    cannotWork: wanted.flatMap(({ verdict, remedy }) => (verdict ? inEnglish(remedy) : []))[0],
     problems,
     version,
     author,

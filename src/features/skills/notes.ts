@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { inEnglish } from "../../locales/text.ts";
 import { remedyOf, type SkillEntry } from "./entry.ts";
 
@@ -42,13 +43,16 @@ function foreignToolsIn(text: string): string {
 }
 
 /** What the model must know to follow, here, instructions that were written for somewhere else. */
-export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, body: string): string[] {
+export function notesOn({ id, skill, folder, wanted, runsCode, supplied }: SkillEntry, body: string): string[] {
   const { bins = [], shipped = [], packages = [], placeholders = [], corrections = [] } = skill.noticed ?? {};
   const programs = [...bins, ...skill.requires.bins, ...skill.requires.anyBins];
   const hasCommands = bins.length + shipped.length + packages.length > 0 || /```(ba|z)?sh|scripts\//.test(body);
-  const remedies = wanted.map((need) => `- ${inEnglish(remedyOf(need))}`).join("\n");
+  const listed = (needs: SkillEntry["wanted"]) => needs.map((need) => `- ${inEnglish(remedyOf(need))}`).join("\n");
+  const verdicts = listed(wanted.filter(({ verdict }) => verdict));
+  const remedies = listed(wanted.filter(({ verdict }) => !verdict));
   const isGiven = (name: string) => name in supplied.entered || supplied.granted.includes(name);
   return [
+    verdicts && `Tell the person this before you use it:\n${verdicts}`,
     foreignToolsIn(body),
     /\b(clawdbot|openclaw|moltbot) (cron|config|message)/.test(body)
       ? `Another gateway's commands do not exist here. For its cron use the cron tool, and for its message your reply. Keys are given with /skill setup ${id}.`
@@ -79,6 +83,12 @@ export function notesOn({ id, skill, wanted, runsCode, supplied }: SkillEntry, b
       : "",
     runsCode && skill.noticed?.serves
       ? "Each command has a network of its own. So start its server with & and call it in the same command, with curl --noproxy '*'."
+      : "",
+    runsCode && skill.noticed?.signIns.length
+      ? "To sign it in, when the owner asks: run the command with exec and background, in its manual or device mode if it has one. Give them the link or question in its output, and type their answer in with the background tool. Never ask for a password: for that they run it themselves."
+      : "",
+    skill.noticed?.obstacles.some(({ kind }) => kind === "skills") && folder
+      ? `The installed skills lie in ${dirname(folder)}, and its programs see them once the owner has opened that.`
       : "",
     runsCode && shipped.length > 0
       ? `Its own commands are these files: ${shipped.map((each) => each.join(" is ")).join(", ")}.`

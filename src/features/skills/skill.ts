@@ -85,6 +85,8 @@ export interface SignIn {
   quoted?: boolean;
   /** Where the login may then be, relative to the owner's home. */
   logins: string[];
+  /** Where a sign-in inside the sandbox leaves it: under `~/`, or `./` for the skill's folder. */
+  saved?: string;
 }
 
 /** A need that the set-up cannot supply. */
@@ -94,6 +96,8 @@ export interface Obstacle {
   name: string;
   /** It stops the skill's main job. */
   fatal?: boolean;
+  /** The memory or disk space that it needs. */
+  megabytes?: number;
 }
 
 /** What a skill's text and files show that it uses, beyond what it declares. */

@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type Scope, scopeOf } from "../../core/caller.ts";
 import type { Home } from "../../core/home.ts";
 import { moveFiles } from "../../lib/move-files.ts";
 import type { SkillEntry } from "./entry.ts";
 import { hasConnections } from "./supplied.ts";
+
+type Named = Pick<SkillEntry, "id" | "supplied">;
 
 /** Holds a folder for each skill, in which its programs keep their own data for one scope: their `$HOME`. */
 export function stateFolder(home: Home, scope: Scope): string {
@@ -12,17 +14,22 @@ export function stateFolder(home: Home, scope: Scope): string {
 }
 
 /** Kept apart from the caller's files and from other skills, so that neither can plant code for this skill to load. */
-export function homeOf(home: Home, scope: Scope, entry: SkillEntry | undefined): string {
+export function homeOf(home: Home, scope: Scope, entry: Named | undefined): string {
   return join(stateFolder(home, scope), entry ? folderName("skill", entry) : "exec");
 }
 
 /** Where the copy of the skill's folder lies, in a scope's state folder. */
-export function copyPlace(state: string, entry: SkillEntry): string {
+export function copyPlace(state: string, entry: Named): string {
   return join(state, folderName("copy", entry));
 }
 
+/** The copy itself, in that place. Skills expect to lie in a folder named `skills`. */
+export function copyFolder(place: string, original: string): string {
+  return join(place, "work", "skills", basename(original));
+}
+
 /** Code that was planted while anyone could use the skill must not run with a key, nor a cached key outlast its grant. */
-function folderName(kind: string, { id, supplied }: SkillEntry): string {
+function folderName(kind: string, { id, supplied }: Named): string {
   return `${hasConnections(supplied) ? "granted-" : ""}${kind}-${id}`;
 }
 

@@ -161,6 +161,7 @@ function loadTool(skills: SkillAccess): Tool {
         : `The instructions of ${entry.id} are already in this conversation.`;
       const result = {
         text: text || nothingNew,
+        keptEnd: texts.join("\n\n").length,
         // What a command has saved may be the model's own words.
         trustedUrls: resource?.untrusted && !entry.provided ? texts.join("\n") : text,
         untrusted: untrusted || resource?.untrusted,
@@ -202,6 +203,7 @@ function withInstructions(result: ToolResult, { texts, calls, untrusted }: Activ
   return {
     ...result,
     text: [result.text, ...texts].join("\n\n"),
+    keptEnd: texts.join("\n\n").length,
     trustedUrls: [result.trustedUrls ?? "", ...texts].join("\n"),
     untrusted: result.untrusted || untrusted,
     followUps: calls.filter(({ input }) => input.skill !== ran?.id),

@@ -123,7 +123,7 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     "a command of several lines",
     "seactl login \\\n  --pier 7",
     { signIns: [{ program: "seactl", command: "seactl login \\\n --pier 7" }] },
-    [/own command, seactl login --pier 7;/],
+    [/own command, seactl login --pier 7, /],
   ],
   [
     "a package, with what it takes to use the proxy",
@@ -139,7 +139,7 @@ it.each<[string, string, object, (string | RegExp)[]]>([
       packages: [{ manager: "npm", name: "@sea/cli", programs: ["seactl"] }],
       signIns: [{ program: "seactl", command: "seactl login" }],
     },
-    [/^install @sea\/cli with/, /seactl login;.*install it there too: npm install -g @sea\/cli\)$/],
+    [/^install @sea\/cli with/, /seactl login, .*install it there too: npm install -g @sea\/cli\)$/],
   ],
   [
     "a host to open, without calling its job a side job",
@@ -164,7 +164,7 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     "a sign-in with the skill's folder filled in",
     "`python3 {baseDir}/sea.py auth`",
     { signIns: [{ program: "sea.py", command: "python3 {baseDir}/sea.py auth" }] },
-    [/own command, python3 \/\S+\/workspace\/skills\/s\/sea.py auth;/],
+    [/own command, python3 \/\S+\/workspace\/skills\/s\/sea.py auth, /],
   ],
   [
     "a page for a program",
@@ -253,10 +253,19 @@ it("says what stops a skill before what it declares", async () => {
 it.each([
   ["inbound", /^it cannot work here.*nothing can connect into the sandbox: Load large$/],
   ["version", /^it cannot work here.*a newer Python or Node/],
-  ["memory", /^it seems to need over 1024 MB.*skills.access.s.limits.memory_mb/],
+  ["memory", /^set skills.access.s.limits.memory_mb to about 4096 .*“Load large”$/],
+  ["disk", /^set skills.access.s.limits.files_mb to about 8192/],
+  ["database", /^“Load large” reaches a database only on this machine: add localhost:PORT/],
+  ["skills", /^it reads your other skills: add workspace\/skills to skills.access.s.read/],
 ])("gives an obstacle of the kind %s its own cause", async (kind, remedy) => {
   const { remedies } = await reviewed("Load large.", { obstacles: [{ kind, quote: "Load large", fatal: true }] });
   expect(remedies).toEqual([expect.stringMatching(remedy)]);
+});
+
+it("asks for the room that the model estimates, unless the limit gives that", async () => {
+  const obstacles = [900, 3000].map((megabytes) => ({ kind: "disk", quote: `${megabytes}`, megabytes, fatal: true }));
+  const { remedies } = await reviewed("Load 900 or 3000.", { obstacles });
+  expect(remedies).toEqual([expect.stringContaining("files_mb to about 3000")]);
 });
 
 it("offers nothing to a skill that looks harmful", async () => {
@@ -404,9 +413,9 @@ it("installs a library that is named after an interpreter which the host has", a
   expect(remedies).toEqual(["install node-fetch with /skill setup s"]);
 });
 
-it("takes a bound on a package's version from the model, unless the skill gives one", async () => {
+it("takes a package's extras and a bound on its version from the model, unless the skill gives one", async () => {
   const files = { "workspace/skills/s/requirements.txt": "sea\nsky==2.1" };
-  const packages = ["sea<1", "sky<2"].map((name) => ({ manager: "pip", name }));
+  const packages = ["sea[core]<1", "sky<2"].map((name) => ({ manager: "pip", name }));
   const { entry } = await reviewed("Go.", { packages }, {}, files);
-  expect(entry.skill.noticed!.packages.map(({ spec }) => spec)).toEqual(["sea<1", "sky==2.1"]);
+  expect(entry.skill.noticed!.packages.map(({ spec }) => spec)).toEqual(["sea[core]<1", "sky==2.1"]);
 });

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../../../core/settings.ts";
 import { type Text, t } from "../../../locales/text.ts";
-import { accessOf } from "../config.ts";
+import { accessOf, limitsOf } from "../config.ts";
 import type { MissingRequirement } from "../entry.ts";
 import type { Obstacle } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 
-const OWNER_MAY_MEND: Obstacle["kind"][] = ["host", "memory", "other"];
+const OWNER_MAY_MEND: Obstacle["kind"][] = ["host", "database", "memory", "disk", "skills", "other"];
+/** What a skill is taken to need when the model gives no estimate. */
+const USUAL_ROOM = { memory_mb: 4096, files_mb: 8192 };
 
 export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
 
@@ -45,9 +47,20 @@ export function hostNeed(
   );
 }
 
-function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, mcpServers }: Config): Text | false {
-  const { read, write, hosts, limits } = accessOf(skills, id);
+function reasonFor(
+  id: string,
+  { kind, name: quote, megabytes }: Obstacle,
+  { skills, tools, mcp, mcpServers }: Config,
+): Text | false {
+  const { read, write, hosts } = accessOf(skills, id);
   const { sandbox } = skills;
+  // Several words of the skill's would read as a part of our sentence.
+  const name = quote.includes(" ") ? `“${quote}”` : quote;
+  const room = (key: keyof typeof USUAL_ROOM) => {
+    const needed = Math.ceil(megabytes ?? USUAL_ROOM[key]);
+    const setting = `skills.access.${id}.limits.${key}`;
+    return limitsOf(skills, id)[key] < needed && t("skill.needsRoom", { setting, megabytes: String(needed), quote });
+  };
   switch (kind) {
     case "gateway":
       return t("skill.needsGateway", { name });
@@ -56,7 +69,7 @@ function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, m
     case "windows":
       return t("skill.needsWindows", { name });
     case "device":
-      return sandbox && t("skill.needsDevice", { name });
+      return sandbox && t("skill.needsDevice", { name: quote });
     case "screen":
       return sandbox && t("skill.needsScreen");
     case "profile":
@@ -70,40 +83,44 @@ function reasonFor(id: string, { kind, name }: Obstacle, { skills, tools, mcp, m
     case "sockets":
       return sandbox && t("skill.needsSockets", { name });
     case "inbound":
-      return sandbox && t("skill.needsInbound", { quote: name });
+      return sandbox && t("skill.needsInbound", { quote });
     case "version":
-      return t("skill.needsVersion", { quote: name });
+      return t("skill.needsVersion", { quote });
     case "memory":
-      return (
-        !limits.memory_mb && t("skill.needsMemory", { id, megabytes: String(skills.limits.memory_mb), quote: name })
-      );
+      return room("memory_mb");
+    case "disk":
+      return room("files_mb");
+    case "skills":
+      return sandbox && read.length === 0 && t("skill.needsOtherSkills", { id });
+    case "database":
+      return sandbox && hosts.length === 0 && t("skill.needsDatabase", { name, id });
     case "host":
       return (
         sandbox && hosts.length === 0 && !tools.allow_hosts.includes(name) && t("skill.needsHost", { host: name, id })
       );
     case "folder":
       return (
-        !(existsSync(name) && (!sandbox || read.length + write.length > 0)) && t("skill.needsFolder", { path: name })
+        !(existsSync(quote) && (!sandbox || read.length + write.length > 0)) && t("skill.needsFolder", { path: name })
       );
     case "mcp": {
       const servers = Object.keys({ ...mcp.servers, ...mcp.mcpServers, ...mcpServers });
-      return !servers.some((each) => each.toLowerCase() === name.toLowerCase()) && t("skill.needsMcp", { name });
+      return !servers.some((each) => each.toLowerCase() === quote.toLowerCase()) && t("skill.needsMcp", { name });
     }
     case "script":
       return t("skill.needsScript", { file: name });
     case "unpublished":
       return t("skill.needsUnpublished", { name });
     case "broken":
-      return t("skill.needsRepair", { quote: name });
+      return t("skill.needsRepair", { quote });
     case "closed":
-      return t("skill.needsClosedService", { quote: name });
+      return t("skill.needsClosedService", { quote });
     case "partial":
-      return t("skill.doesLess", { quote: name });
+      return t("skill.doesLess", { quote });
     case "empty":
       return t("skill.needsInstructions");
     case "harmful":
-      return t("skill.looksHarmful", { quote: name });
+      return t("skill.looksHarmful", { quote });
     case "other":
-      return t("skill.needsStep", { quote: name });
+      return t("skill.needsStep", { quote });
   }
 }

@@ -26,7 +26,7 @@ export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; r
   const steps = text.slice(0, skill.bodyOffset).includes("install") ? stepsIn(readFrontmatter(text)?.fields ?? {}) : [];
   const { needed, others } = variablesIn(sources);
   const required = [...skill.requires.bins, ...skill.requires.anyBins];
-  const { bins, ofMacos, sockets } = programsIn(sources, skill);
+  const { bins, ofMacos, sockets, databases } = programsIn(sources, skill);
   const programs = unique([...required, ...bins, ...skill.scripts.map(({ interpreter }) => interpreter)]);
   const shipped = shippedPrograms(sources, programs);
   const lacking = programs.filter((name) => !shipped.some(([program]) => program === name));
@@ -65,8 +65,9 @@ export function noticeNeeds(skill: Skill, folder: string): { noticed: Noticed; r
     obstacles: [
       ...of("macos", ofMacos),
       ...of("sockets", sockets),
-      // Its runtime, Bun, reserves that much for the terminal interface, though it uses far less.
-      ...of("memory", programs.includes("opencode") ? ["opencode, 4096 MB"] : []),
+      ...of("database", databases.slice(0, 1)),
+      // Its runtime, Bun, reserves several GB for the terminal interface, though it uses far less.
+      ...of("memory", programs.includes("opencode") ? ["opencode"] : []),
       ...of("host", privateHostsIn(sources).slice(0, 1)),
       ...of("folder", fixedPathsIn(sources).slice(0, 1)),
       ...of("gateway", gatewaysIn(sources, skill.description)),

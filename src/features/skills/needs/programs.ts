@@ -53,10 +53,11 @@ const INCIDENTAL = [
   "security",
 ];
 /** Programs and modules that speak something other than HTTP, or to a service of the host. */
-const NEED_SOCKETS = `docker docker-compose podman ssh scp sftp tailscale psql redis-cli mysql ping
-  nmap dig whois lp lpr adb atvremote catt pychromecast zeroconf bleak paho mosquitto_pub himalaya imaplib smtplib imap imapflow nodemailer psycopg2 pymysql paramiko`.split(
+const NEED_SOCKETS = `docker docker-compose podman ssh scp sftp tailscale ping
+  nmap dig whois lp lpr adb atvremote catt pychromecast zeroconf bleak paho mosquitto_pub himalaya imaplib smtplib imap imapflow nodemailer paramiko`.split(
   /\s+/,
 );
+const DATABASE_CLIENTS = ["psql", "redis-cli", "mysql", "psycopg2", "pymysql"];
 const SHELL_WORDS = new Set(
   `if then else elif fi for do done while until case esac in function return exit export source set unset local read cd echo
   printf eval exec alias trap wait shift test true false sudo time command type break continue declare ulimit umask pushd popd
@@ -124,12 +125,14 @@ export function programsIn({ body, blocks, scripts }: Sources, { id, description
   const imported = scripts.flatMap(({ text }) =>
     found(text.replace(/"""[^]*?"""/g, ""), /(?:^[ \t]*import |^[ \t]*from |require\(["']|from ["'])(\w+)/gm),
   );
-  const sockets = NEED_SOCKETS.filter((name) => [...repeated, ...requires.bins, ...imported].includes(name));
+  const isUsed = (name: string) => [...repeated, ...requires.bins, ...imported].includes(name);
+  const sockets = NEED_SOCKETS.filter(isUsed);
   return {
     bins: unique([...repeated, ...asked, ...started.filter(isKnown)]).filter(
       (name) => ![...OF_MACOS, ...INCIDENTAL, ...GATEWAYS, ...sockets].includes(name),
     ),
     sockets,
+    databases: DATABASE_CLIENTS.filter(isUsed),
     ofMacos: unique([...OF_MACOS.filter((name) => all.includes(name)), ...apple]).slice(0, 2),
   };
 }

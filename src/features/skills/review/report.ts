@@ -13,10 +13,13 @@ profile: a browser that stays signed in.
 home: its purpose is to change a file in the owner's real home, for their own programs. Quote the path.
 gpu: a graphics card.
 processes: this machine's processes.
-sockets: a connection other than HTTP. Quote the program, module or protocol.
+database: a database server, which the owner can open to it if it is on this machine. Quote the client.
+sockets: any other connection than HTTP. Quote the program, module or protocol.
 inbound: a server of its own that an outside service or another machine must reach. Quote the words that show it.
 version: a newer Python or Node than this host's, as its manifest or syntax shows. Quote that line.
 memory: more memory than a process may have, as a large local model takes. Quote what loads it.
+disk: more disk space than it may have, as downloaded models take. Quote what downloads them.
+skills: it reads the folders of the other installed skills. Quote the words that show it.
 host: a web service on the owner's machine or network, which they can open to it. Quote the host.
 folder: a folder on its author's machine. Quote the path.
 unpublished: a script or file of its own that is not in the list of files. Quote the file's name.
@@ -62,7 +65,7 @@ export const reportShape = z.strictObject({
     z.object({
       manager: z.enum(["npm", "pip"]),
       name: text(
-        "With the skill's version, if it gives one. If you know that a later major release broke its calls, with a bound, as in sea<2 for pip or sea@1 for npm",
+        "With the extras that it needs, and the skill's version if it gives one. If you know that a later major release broke its calls, with a bound, as in sea<2 for pip or sea@1 for npm",
       ),
       module: text("For pip, the module that it imports, if that has another name").optional(),
       programs: list(text("A command"), "Those of its commands that the skill runs"),
@@ -73,9 +76,9 @@ export const reportShape = z.strictObject({
     z.object({
       program: text("The program or script that signs in"),
       command: text("The skill's own command for that").optional(),
-      path: text("Where the login is then kept, as in ~/.config/sea").optional(),
+      path: text("Where the login is then kept, as in ~/.config/sea, or ./token.json in the skill's folder").optional(),
     }),
-    "Sign-ins that a person makes once, also those that it takes for granted. Not where a variable does instead.",
+    "Sign-ins that a person makes once, also those that it takes for granted. Not where a variable does instead. A client id or secret that the command takes is also a variable.",
   ),
   files: list(
     text("~/PATH, or ./PATH in the skill's folder"),
@@ -100,10 +103,13 @@ export const reportShape = z.strictObject({
           "home",
           "gpu",
           "processes",
+          "database",
           "sockets",
           "inbound",
           "version",
           "memory",
+          "disk",
+          "skills",
           "host",
           "folder",
           "unpublished",
@@ -117,6 +123,7 @@ export const reportShape = z.strictObject({
         .describe(OBSTACLE.trim()),
       quote: text("The skill's words that show it, from one line and as few as will do"),
       why: text("For broken, closed and partial, what goes wrong, in one short sentence for the owner").optional(),
+      megabytes: z.number().optional().describe("For memory and disk, about how much it needs in all"),
       fatal: z.boolean().describe("Its main job cannot be done here. False if only a side job is hit"),
     }),
     "What the set-up cannot supply.",

@@ -39,7 +39,8 @@ skill's own folder are put right, wherever it expects to be installed. The set-u
 passes on variables, files and logins. A server that a command starts can be reached only within that command, \
 and what a command detaches ends with it.
 The sandbox has no screen, sound, clipboard, devices, graphics card, keyring, root, Docker or system services, no other \
-connections (SSH, IMAP, databases, mDNS), and sees neither the host's processes nor the owner's home.`;
+connections (SSH, IMAP, mDNS) but to ports of this machine that the owner opens, and does not see the host's processes, the \
+owner's home or other skills.`;
 
 const BELLHOP = `Bellhop talks on Telegram and Discord. It has schedules, memory, web search, HTTP requests, MCP servers, \
 and a headless browser that forgets its cookies. It cannot read or manage a chat platform's channels. It has none of the \
@@ -56,11 +57,12 @@ export async function questionAbout(
 ): Promise<Question> {
   const { config, env, secrets } = settings;
   const installers = INSTALLERS.filter((name) => findProgram(name, env));
+  const limits = limitsOf(config.skills, skill.id);
   const system = [
     TASK,
     `This host is ${process.platform} on ${process.arch}, with: ${installers.join(", ")}. Scripts run on ${await interpreterVersions(settings)}.`,
     config.skills.sandbox
-      ? `${SANDBOX} A process may have ${limitsOf(config.skills, skill.id).memory_mb} MB of memory.`
+      ? `${SANDBOX} A process may have ${limits.memory_mb} MB of memory, and all files may take ${limits.files_mb} MB.`
       : "Commands run on the host itself, without a sandbox.",
     BELLHOP,
   ].join("\n\n");

@@ -45,13 +45,13 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
     const guessed = packages.findIndex(({ spec, module }) => module && module === each.module && spec === module);
     if (known) {
       const bins = each.bins ? unique([...(known.bins ?? []), ...each.bins]) : known.bins;
-      packages[at] = { ...known, bins, spec: /.[<>=~@]/.test(known.spec) ? known.spec : each.spec };
+      packages[at] = { ...known, bins, spec: /.[<>=~@[]/.test(known.spec) ? known.spec : each.spec };
     } else packages[guessed < 0 ? packages.length : guessed] = each;
   }
   // The patterns know the commands that a skill takes for granted, and so cannot be quoted for.
   const signIns = review.signIns.map((each) => {
     const known = !each.command && noticed.signIns.find(({ program }) => program === each.program);
-    return known ? { ...known, logins: each.logins } : each;
+    return known ? { ...known, logins: each.logins, saved: each.saved } : each;
   });
   return {
     ...noticed,
@@ -74,7 +74,9 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
         ({ kind, name }) =>
           !dismissed.includes(name) &&
           !(["unpublished", "script"].includes(kind) && review.shipped.some(([program]) => program === name)) &&
-          !review.obstacles.some((each) => each.name.toLowerCase().includes(name.toLowerCase())),
+          !review.obstacles.some(
+            (each) => (each.fatal && each.kind === kind) || each.name.toLowerCase().includes(name.toLowerCase()),
+          ),
       ),
     ],
   };

@@ -135,6 +135,7 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
       program: basename(program),
       command: command && evidence.hasCommand(joinedLines(command)) ? joinedLines(command) : undefined,
       quoted: true,
+      saved: path && isKeyFile(path) ? path : undefined,
       logins: loginsOf([basename(program)], "", loginIn(path, basename(program), evidence)),
     })),
     files: first(report.files).filter((path) => isKeyFile(path) && evidence.hasPath(path) && isAbsent(path)),
@@ -168,11 +169,11 @@ function packageIn(
     const isBackend = manager === "pip" && BACKENDS.includes(name);
     if (!module && !isBackend && !spellings.some((each) => evidence.has(each, "i"))) return [];
     const bins = first(programs).filter(isProgram);
-    const isBound = /^[\w@/.-]+[<@]\d+(\.\d+)?$/.test(spec);
+    const isPlain = /^@?[\w/.-]+(\[[\w,-]+\])?([<@]\d+(\.\d+)?)?$/.test(spec);
     return {
       manager,
       name,
-      spec: isBound || evidence.has(spec) ? spec : name,
+      spec: isPlain || evidence.has(spec) ? spec : name,
       module,
       bins: bins.length > 0 ? bins : undefined,
     };
@@ -193,7 +194,7 @@ function commandsIn({ name: program, apt, brew, commands }: Item<"programs">, ev
 }
 
 function obstacleIn(
-  { kind, quote, why = "", fatal }: Item<"obstacles">,
+  { kind, quote, why = "", megabytes, fatal }: Item<"obstacles">,
   evidence: Evidence,
   { paths, body }: Sources,
 ): Obstacle[] {
@@ -202,5 +203,12 @@ function obstacleIn(
   if (!evidence.hasQuote(quote) || isThere) return [];
   // A line of code alone tells the owner little. An address in the model's words could lure them away.
   const isExplained = EXPLAINED.includes(kind) && why.trim() && !/:\/\/|www\./.test(why);
-  return [{ kind, name: isExplained ? `${brief(why, MAX_SENTENCE_LENGTH)} (${brief(quote)})` : brief(quote), fatal }];
+  return [
+    {
+      kind,
+      name: isExplained ? `${brief(why, MAX_SENTENCE_LENGTH)} (${brief(quote)})` : brief(quote),
+      fatal,
+      megabytes,
+    },
+  ];
 }

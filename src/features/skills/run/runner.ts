@@ -11,10 +11,12 @@ import type { Limits } from "../../../lib/processes/limits.ts";
 import { insideFile, isWithin, realPathOf } from "../../../lib/processes/paths.ts";
 import { Sandbox, type SandboxedResult } from "../../../lib/processes/sandbox.ts";
 import { refusal } from "../../../locales/text.ts";
+import { isSignedIn } from "../availability/logins.ts";
 import { accessOf, limitsOf, type SkillsConfig } from "../config.ts";
 import { exposesPrivateData, sandboxHost } from "../sandbox-host.ts";
 import { hostsNamedIn } from "../skill.ts";
 import { copyPlace, homeOf } from "../state-folder.ts";
+import { markChanged } from "../supplied.ts";
 import { variablesFor } from "../variables.ts";
 import { Copies } from "./copies.ts";
 import { configVariables, placeEnteredFile } from "./entered-files.ts";
@@ -169,6 +171,7 @@ export class Runner {
       programs: [...invocation.programs, ...bins, ...anyBins, ...(entry?.skill.noticed?.bins ?? [])],
     });
     if (entry) await maskLogins(settings, [entry]);
+    if (entry?.wanted.some(({ signIn }) => signIn && isSignedIn(home, entry, signIn))) markChanged(home);
     const failed = result.exitCode !== 0 || result.stoppedFor !== undefined;
     // Also after a success, which may be only that of a command line's last part.
     const exceeded = limitsExceeded(result, invocation, limits);

@@ -6,6 +6,7 @@ import { codeOf, rethrowDefect } from "../../../lib/errors.ts";
 import { isWithin } from "../../../lib/processes/paths.ts";
 import { Folder } from "../../files/index.ts";
 import { readJson } from "../folder.ts";
+import { copyFolder } from "../state-folder.ts";
 
 const MAX_FILES = 3000;
 const MAX_COPIED_BYTES = 1_000_000;
@@ -39,8 +40,8 @@ export class WorkingCopy {
     this.original = original;
     this.#manifest = join(place, "manifest.json");
     this.#base = dirname(place);
-    this.root = join(place, "work");
-    this.folder = join(this.root, "skills", basename(original));
+    this.folder = copyFolder(place, original);
+    this.root = join(this.folder, "../..");
   }
 
   /** `links` are more of them, by path. `apply` must make the changes from inside the sandbox. Resolves to whether the copy can be used. */

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { requireRole } from "../../../access/authorize.ts";
 import { OWNER } from "../../../core/caller.ts";
 import type { Button, Reply } from "../../../core/channel.ts";
@@ -75,7 +76,9 @@ export async function setupPanel(settings: Settings, entry: SkillEntry, needs = 
   const section = (title: Text, some: MissingRequirement[]) =>
     some.length > 0 ? [["\n", title], ...listed(some)] : [];
   const verdicts = needs.filter(({ verdict }) => verdict);
-  const steps = needs.filter(({ verdict, optional }) => !verdict && !optional);
+  const isTold = ({ name, kind }: MissingRequirement) =>
+    kind === "other" && verdicts.some((each) => basename(each.name) === basename(name));
+  const steps = needs.filter((need) => !need.verdict && !need.optional && !isTold(need));
   const forSideJobs = needs.filter(({ optional }) => optional);
   const lines = [
     t(forSideJobs.length < needs.length ? "skillSetup.heading" : "skillSetup.mostlyReady", { id }),

@@ -3,7 +3,7 @@ import type { Reply } from "../../../core/channel.ts";
 import type { ConversationState, Slot } from "../../../core/conversation-state.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { joined, t } from "../../../locales/text.ts";
-import { awaitsReview, type SkillEntry } from "../entry.ts";
+import { awaitsReview, type SkillEntry, verdictOn } from "../entry.ts";
 import { setupPanel, startButton } from "./chat.ts";
 import { needsOf } from "./supply.ts";
 
@@ -15,7 +15,7 @@ export async function offerSetup(
   entry: SkillEntry,
   { actor, chat, state, backgroundRun }: Caller & { state: ConversationState; backgroundRun?: string },
 ): Promise<Reply | undefined> {
-  const canHelp = needsOf(entry).some(({ kind }) => kind !== "other" && kind !== "program");
+  const canHelp = !verdictOn(entry) && needsOf(entry).some(({ kind }) => kind !== "other" && kind !== "program");
   const isAsked = actor.role === "owner" && chat.kind === "private" && !backgroundRun;
   if (!(canHelp || awaitsReview(entry)) || !isAsked || state.get(OFFERED).includes(entry.id)) return undefined;
   state.set(OFFERED, [...state.get(OFFERED), entry.id]);
