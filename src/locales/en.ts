@@ -902,7 +902,7 @@ export default {
   "skill.needsSkillAvailable": "make the skill {name} available",
   "skill.needsSockets": "{name} cannot connect from the sandbox, which lets only web requests out",
   "skill.needsStep": "it takes this for granted, in its own words: {quote}",
-  "skill.needsSystem": "run Bellhop on {systems}",
+  "skill.needsSystem": "it works only on {systems}, and so not on this machine",
   "skill.needsUnpublished": "{name} was not published with it: ask its author for the file",
   "skill.needsVariable": "set {name} in .env and restart",
   "skill.needsVersion": "it needs a newer Python or Node than this machine has: {quote}",
@@ -920,6 +920,8 @@ export default {
   "skill.or": " or ",
   "skill.ownerSeesWhy": "The owner sees why in /skills.",
   "skill.owners": "the owner's",
+  "skill.packageGuessed":
+    "the skill does not name the package {name}, which is the model's guess: check that it is from the program's makers before you install it",
   "skill.problem": "{file}:{line}: {finding}",
   "skill.revoked": "It was stopped, because the owner took back a key or login of its skill.",
   "skill.packageAbsent": "no job that needs {name} can work, since the package index lacks it or one of its parts",

@@ -1,8 +1,9 @@
-import { appendFileSync, readdirSync } from "node:fs";
+import { appendFileSync, chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { startPackageIndex } from "../fakes/package-index.ts";
 import { call, MEMBER, startBuilt } from "../support/built.ts";
+import { tempHome } from "../support/home.ts";
 
 const BODY = `Give it a SEA_ZONE. SAMPLE_API_KEY is only a sample. Get seactl with \`make-sea --all\`, and have skyctl too.
 Tie up with npx knot-cli. The berth is in ~/.sea-marker/berth.json. Photos come from the nodes camera.`;
@@ -222,4 +223,17 @@ it("says in the lists, and first to the model, why a skill cannot work", async (
   expect((await bot.ask("/skills sea")).text).toContain(reason);
   expect(await bot.cli("skills", "list", "sea")).toContain(reason);
   expect((await bot.use("skill_load", { name: "sea" })).text).toContain(`before you use it:\n- it ${reason}`);
+});
+
+it.each([
+  ["hello: sea:", "sudo apt-get install sea", "brew install sky"],
+  ["", "sudo apt-get install sea", "sudo apt-get install sky"],
+])("gives a Debian package unless the lists that apt has (%s) lack it", async (known, ...commands) => {
+  const bin = tempHome({ "apt-get": "#!/bin/sh", "apt-cache": `#!/bin/sh\nprintf '%s\\n' ${known}` });
+  for (const name of readdirSync(bin)) chmodSync(join(bin, name), 0o755);
+  const bot = await startBuilt({ files, env: { PATH: `${bin}:${process.env.PATH}` } });
+  const programs = ["sea", "sky"].map((name) => ({ name: `${name}ctl`, apt: name, brew: name }));
+  bot.claude.script(call("report_needs", { programs }));
+  const { needs } = await bot.json("skills", "setup", "sea");
+  expect(needs.flatMap(({ command }: any) => command ?? [])).toEqual(commands);
 });

@@ -85,7 +85,9 @@ async function namedOnTheLine({ grant = [], key }: Options): Promise<Given[]> {
 
 async function install(entry: SkillEntry, settings: Settings, options: Options) {
   const { installPackages, pendingPackages, Runner } = await skillSetup();
-  const packages = pendingPackages(entry).map(({ manager, spec }) => `${spec} (${manager})`);
+  const packages = pendingPackages(entry).map(
+    ({ manager, spec, guessed }) => `${spec} (${manager}${guessed ? ", the model's guess" : ""})`,
+  );
   // Someone who came to give a key is not asked about packages.
   const onlyGives = (options.grant || options.key) && !options.yes;
   if (packages.length === 0 || onlyGives) return { installed: [], failed: [] };

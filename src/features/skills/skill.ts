@@ -65,6 +65,8 @@ export interface Package {
   module?: string;
   /** The programs that it gives. */
   bins?: string[];
+  /** The skill names only its program, and the package is the model's word. */
+  guessed?: boolean;
 }
 
 /** One way to install a program on the host. */

@@ -114,10 +114,25 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     [/^it cannot work here.*only a copy$/, /^it takes this for granted/, "install the skill charts"],
   ],
   [
+    "as a guess the package of a program that the skill names, and which side job takes a screen",
+    "Run seactl. Confirm in the window.",
+    {
+      packages: [{ manager: "npm", name: "@harbour/cli", programs: ["seactl"] }],
+      obstacles: [{ kind: "screen", quote: "Confirm in the window", fatal: false }],
+    },
+    [/^install @harbour\/cli/, /@harbour\/cli, which is the model's guess/, /no screen \(Confirm in the window\)$/],
+  ],
+  [
+    "the installer's way beside the skill's own command",
+    "seactl: `make install`",
+    { programs: [{ name: "seactl", brew: "sea", commands: ["make install"] }] },
+    [/own command.*make install; or .*brew install sea$/],
+  ],
+  [
     "a quote without its markup",
     "First **pair** the\n`buoy` by hand.",
     { obstacles: [{ kind: "other", quote: "first pair the buoy", fatal: true }] },
-    [/in its own words: first pair the buoy$/],
+    [/in its own words: “first pair the buoy”$/],
   ],
   [
     "a command of several lines",
@@ -251,7 +266,7 @@ it("says what stops a skill before what it declares", async () => {
 });
 
 it.each([
-  ["inbound", /^it cannot work here.*nothing can connect into the sandbox: Load large$/],
+  ["inbound", /^it cannot work here.*nothing can connect into the sandbox: “Load large”$/],
   ["version", /^it cannot work here.*a newer Python or Node/],
   ["memory", /^set skills.access.s.limits.memory_mb to about 4096 .*“Load large”$/],
   ["disk", /^set skills.access.s.limits.files_mb to about 8192/],
@@ -385,7 +400,7 @@ it("does not take a common program to come from a package that is named like it"
 
 it("names another system as people do", async () => {
   const { remedies } = await reviewed("Go.", {}, { requires: { os: ["win32"] } });
-  expect(remedies).toEqual(["run Bellhop on Windows"]);
+  expect(remedies).toEqual(["it works only on Windows, and so not on this machine"]);
 });
 
 it.each([new ModelFailure("outage", "down"), "{", { variables: "many" }, { weather: "fine" }])(
@@ -418,4 +433,10 @@ it("takes a package's extras and a bound on its version from the model, unless t
   const packages = ["sea[core]<1", "sky<2"].map((name) => ({ manager: "pip", name }));
   const { entry } = await reviewed("Go.", { packages }, {}, files);
   expect(entry.skill.noticed!.packages.map(({ spec }) => spec)).toEqual(["sea[core]<1", "sky==2.1"]);
+});
+
+it("withdraws a sign-in that the model calls a false alarm, though its program is declared", async () => {
+  const [body, fields] = ["Run `seactl login` once.", { requires: { bins: ["seactl"] } }];
+  expect((await reviewed(body, {}, fields)).remedies.join()).toContain("sign in");
+  expect((await reviewed(body, { falseAlarms: ["seactl login"] }, fields)).remedies.join()).not.toContain("sign in");
 });

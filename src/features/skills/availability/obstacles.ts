@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../../../core/settings.ts";
+import { literal } from "../../../lib/markdown/literal.ts";
 import { type Text, t } from "../../../locales/text.ts";
 import { accessOf, limitsOf } from "../config.ts";
 import type { MissingRequirement } from "../entry.ts";
@@ -7,8 +8,13 @@ import type { Obstacle } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 
 const OWNER_MAY_MEND: Obstacle["kind"][] = ["host", "database", "memory", "disk", "skills", "other"];
+/** Their sentences do not tell which of its jobs is hit. */
+const UNQUOTED: Obstacle["kind"][] = ["screen", "profile", "gpu", "processes"];
 /** What a skill is taken to need when the model gives no estimate. */
 const USUAL_ROOM = { memory_mb: 4096, files_mb: 8192 };
+
+const WEB_HOST = /^https?:\/\/([\w.:-]+)(?:\/|$)/;
+const LOCAL_PORT = /^[\w+]+:\/\/(?:[^/]*@)?((?:localhost|127\.0\.0\.1):\d+)(?:\/|$)/;
 
 export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
 
@@ -25,7 +31,9 @@ export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): Mi
   if (fatal && !OWNER_MAY_MEND.includes(kind)) return [impossible(name, reason)];
   // Only the model's reading tells a side job from the main one.
   // A model also says "not fatal" of a step that every job needs, since the owner can take it.
-  return [{ ...other(name, reason), fatal, optional: fatal === false && !OWNER_MAY_MEND.includes(kind) }];
+  const optional = fatal === false && !OWNER_MAY_MEND.includes(kind);
+  const remedy = optional && UNQUOTED.includes(kind) ? [reason, " (", literal(name), ")"] : reason;
+  return [{ ...other(name, remedy), fatal, optional }];
 }
 
 /** The owner's own address takes the place of the one in the skill's text. */
@@ -40,7 +48,7 @@ export function hostNeed(
   const words = new Set(given.flatMap((text) => text.split(/[^\w.:-]+/)));
   if (config.tools.allow_hosts.some((host) => words.has(host))) return [];
   const [host, another] = Object.values(variables).flatMap(
-    (value) => /^https?:\/\/([\w.:-]+)(\/|$)/.exec(value)?.[1] ?? [],
+    (value) => (obstacle.kind === "host" ? WEB_HOST : LOCAL_PORT).exec(value)?.[1] ?? [],
   );
   return obstacleNeed(id, obstacle, config).map((need) =>
     host && !another ? { ...need, remedy: t("skill.needsGivenHost", { host, id }) } : need,
@@ -83,7 +91,7 @@ function reasonFor(
     case "sockets":
       return sandbox && t("skill.needsSockets", { name });
     case "inbound":
-      return sandbox && t("skill.needsInbound", { quote });
+      return sandbox && t("skill.needsInbound", { quote: name });
     case "version":
       return t("skill.needsVersion", { quote });
     case "memory":
@@ -121,6 +129,6 @@ function reasonFor(
     case "harmful":
       return t("skill.looksHarmful", { quote });
     case "other":
-      return t("skill.needsStep", { quote });
+      return t("skill.needsStep", { quote: name });
   }
 }

@@ -20,13 +20,14 @@ export function programNeed(name: string, skill: Skill, onHost: (name: string) =
   const ways = all.filter(({ system }) => !system || system === process.platform);
   const runnable = ways.find(({ tool }) => onHost(tool));
   const others = ways.filter(({ tool }, at) => tool !== "apt-get" && ways.findIndex((way) => way.tool === tool) === at);
-  const offered = runnable ? [runnable] : others;
+  // A skill's own command, such as a build from source, fails more often than an installer.
+  const offered = runnable ? [runnable, ...others.filter((way) => runnable.quoted && !way.quoted)] : others;
   if (offered.length === 0) {
     const way = ways.length < all.length ? { remedy: t("skill.needsCask", { name }) } : withoutCommand(name, skill);
     return { name, kind: "program", ...way };
   }
-  const remedies = offered.map((way) => remedyBy(way, !!runnable));
-  const url = runnable ? undefined : pageOf(name, noticed);
+  const remedies = offered.map((way) => remedyBy(way, onHost(way.tool)));
+  const url = runnable && !runnable.quoted ? undefined : pageOf(name, noticed);
   if (url) remedies.push(t("skill.needsProgramFrom", { name, url }));
   return { name, kind: "program", remedy: joined(remedies, [";", t("skill.or")]), command: offered[0]?.command };
 }

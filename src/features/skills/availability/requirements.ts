@@ -46,7 +46,7 @@ export function requirementChecker(
           t("skill.or"),
         ),
       });
-      return { missing: [{ name: os.join(" or "), kind: "other", remedy }], wanted: [] };
+      return { missing: [{ ...other(os.join(" or "), remedy), fatal: true, verdict: "impossible" }], wanted: [] };
     }
     const variables = variablesFor(skill, supplied, settings);
     const isUnset = (name: string) => !variables[name]?.trim();
@@ -118,9 +118,12 @@ export function requirementChecker(
           ...(names.length > 0
             ? [{ name: names.join(", "), kind: "package" as const, remedy: toInstall(names), packages }]
             : []),
+          ...packages
+            .filter(({ name, guessed }) => guessed && !supplied.absent?.includes(name))
+            .map(({ name }) => other(name, t("skill.packageGuessed", { name }))),
           ...packages.filter(({ name }) => supplied.absent?.includes(name)).map((each) => absentPackage(each, skill)),
           ...noticed.obstacles.flatMap((each) =>
-            each.kind === "host"
+            each.kind === "host" || each.kind === "database"
               ? hostNeed(id, each, variables, supplied, settings.config)
               : obstacleNeed(id, each, settings.config),
           ),

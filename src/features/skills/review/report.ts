@@ -4,6 +4,8 @@ const text = (description: string) => z.string().max(2000).describe(description)
 const list = <Item extends z.ZodType>(item: Item, description: string) =>
   z.array(item).optional().describe(description);
 
+export const SYSTEM_PACKAGE = /^[a-z\d][a-z\d@.+-]{0,60}$/;
+
 const OBSTACLE = `
 gateway: another agent's or gateway's own tool, command or data, with no counterpart here. Quote its name.
 macos, windows: only that system has it. Quote the program, module or app.
@@ -52,7 +54,10 @@ export const reportShape = z.strictObject({
   programs: list(
     z.object({
       name: text("The command"),
-      required: z.boolean().optional().describe("Its main job needs it. False if only a side job does"),
+      required: z
+        .boolean()
+        .optional()
+        .describe("Its main job needs it, or the install of one that does. False if only a side job does"),
       file: text("The skill's own file that is this command, if it has one").optional(),
       apt: text("Debian's package, if you are sure that there is one").optional(),
       brew: text("The Homebrew formula, likewise").optional(),
@@ -70,7 +75,7 @@ export const reportShape = z.strictObject({
       module: text("For pip, the module that it imports, if that has another name").optional(),
       programs: list(text("A command"), "Those of its commands that the skill runs"),
     }),
-    "Packages that it imports or runs, also those that npx, bunx, uvx, pipx or uv run would fetch.",
+    "Packages that it imports or runs, also those that npx, bunx, uvx, pipx or uv run would fetch, and the makers' own package of a program for which it gives no way, if you are sure of its name.",
   ),
   signIns: list(
     z.object({

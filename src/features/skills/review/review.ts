@@ -10,6 +10,7 @@ import { sourcesIn } from "../needs/sources.ts";
 import { madeFolder } from "../run/runner.ts";
 import { markChanged } from "../supplied.ts";
 import { withGuides } from "./guides.ts";
+import { withoutAbsentPackages } from "./host.ts";
 import { reportIn } from "./report.ts";
 import { questionAbout, REPORT_TOOL } from "./request.ts";
 import { reviewFile, storedReview } from "./stored.ts";
@@ -45,8 +46,9 @@ export async function reviewSkill(
       );
       const report = reportIn(input);
       if (!report || stop !== "answered") throw new Refusal("Its answer was no report.");
+      const review = verified(await withoutAbsentPackages(report, deps), skill, sources, deps);
       madeFolder(dirname(file));
-      await writeAtomically(file, JSON.stringify(verified(report, skill, sources, deps)));
+      await writeAtomically(file, JSON.stringify(review));
       markChanged(deps.home);
       return true;
     } catch (error) {

@@ -66,7 +66,10 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
     packages,
     commands: [...review.commands, ...noticed.commands.filter(({ command }) => !dismissed.includes(command))],
     logins: unique([...noticed.logins, ...signIns.flatMap(({ logins }) => logins)]),
-    signIns: signIns.length > 0 ? signIns : noticed.signIns.filter(({ program, command }) => stands(command, program)),
+    signIns:
+      signIns.length > 0
+        ? signIns
+        : noticed.signIns.filter(({ program, command }) => stands(command) && stands(program)),
     files: unique([...noticed.files.filter((path) => stands(path)), ...review.files]),
     obstacles: [
       ...review.obstacles,

@@ -11,7 +11,7 @@ import { isOwnersToGive } from "../needs/variables.ts";
 import { unique } from "../read/values.ts";
 import type { InstallCommand, Obstacle, Package, Skill } from "../skill.ts";
 import { isWithheld } from "../variables.ts";
-import type { Report } from "./report.ts";
+import { type Report, SYSTEM_PACKAGE } from "./report.ts";
 import type { Review } from "./stored.ts";
 
 const MAX_OF_A_KIND = 20;
@@ -22,7 +22,6 @@ const MAX_CORRECTIONS = 8;
 const MAX_COMMAND_LENGTH = 400;
 const MAX_EMPTY_LENGTH = 3000;
 const PROGRAM = /^\w[\w.+-]{0,60}$/;
-const SYSTEM_PACKAGE = /^[a-z\d][a-z\d@.+-]{0,60}$/;
 const ADDRESS = /^https?:\/\/[\w@%+=:,./#?&~-]{1,200}$/;
 const ACCOUNT = /_(ID|USER|USERNAME|ACCOUNT|LOGIN|EMAIL)$/;
 /** Beautiful Soup and pandas load these for some formats, and a skill that needs one never names it. */
@@ -167,14 +166,16 @@ function packageIn(
     const spellings = manager === "pip" ? [name, name.replaceAll("-", "_"), name.replaceAll("-", ".")] : [name];
     const module = manager === "pip" && imported && evidence.hasImport(imported) ? imported : undefined;
     const isBackend = manager === "pip" && BACKENDS.includes(name);
-    if (!module && !isBackend && !spellings.some((each) => evidence.has(each, "i"))) return [];
     const bins = first(programs).filter(isProgram);
+    const guessed = !module && !isBackend && !spellings.some((each) => evidence.has(each, "i"));
+    if (guessed && bins.every((program) => COMMON_PROGRAMS.has(program))) return [];
     const isPlain = /^@?[\w/.-]+(\[[\w,-]+\])?([<@]\d+(\.\d+)?)?$/.test(spec);
     return {
       manager,
       name,
       spec: isPlain || evidence.has(spec) ? spec : name,
       module,
+      guessed: guessed || undefined,
       bins: bins.length > 0 ? bins : undefined,
     };
   });

@@ -72,21 +72,28 @@ export async function setupPanel(settings: Settings, entry: SkillEntry, needs = 
   if (entry.status === "invalid") return { text: whyUnusable(entry, { role: "owner" }) ?? "" };
   if (needs.length === 0) return { text: t("skillSetup.ready", { id }) };
   const unsandboxed = needs.some(({ packages }) => packages) && (await new Runner(settings).lacksSandbox());
-  const listed = (some: MissingRequirement[]) => some.flatMap(lineFor).map((line) => ["- ", line]);
+  // One command may install several programs.
+  const isFirstWay = (need: MissingRequirement, _: number, all: MissingRequirement[]) =>
+    !need.command || need === all.find(({ command }) => command === need.command);
+  const listed = (some: MissingRequirement[]) =>
+    some
+      .filter(isFirstWay)
+      .flatMap(lineFor)
+      .map((line) => ["- ", line]);
   const section = (title: Text, some: MissingRequirement[]) =>
     some.length > 0 ? [["\n", title], ...listed(some)] : [];
   const verdicts = needs.filter(({ verdict }) => verdict);
   const isTold = ({ name, kind }: MissingRequirement) =>
     kind === "other" && verdicts.some((each) => basename(each.name) === basename(name));
   const steps = needs.filter((need) => !need.verdict && !need.optional && !isTold(need));
-  const forSideJobs = needs.filter(({ optional }) => optional);
+  const forSideJobs = needs.filter(({ optional }) => optional && verdicts.length === 0);
   const lines = [
     t(forSideJobs.length < needs.length ? "skillSetup.heading" : "skillSetup.mostlyReady", { id }),
     ...listed(verdicts),
     ...(verdicts.length > 0 ? section(t("skillSetup.anyway"), steps) : listed(steps)),
     ...section(t("skillSetup.sideJobs"), forSideJobs),
   ];
-  const buttons = needs.flatMap((need) => buttonFor(entry, need)).slice(0, MAX_BUTTONS);
+  const buttons = [...steps, ...forSideJobs].flatMap((need) => buttonFor(entry, need)).slice(0, MAX_BUTTONS);
   const width = Math.ceil(buttons.length / 5);
   return {
     text: joined([joined(lines), unsandboxed && t("skill.noSandbox")], "\n\n"),
