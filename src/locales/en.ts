@@ -898,6 +898,8 @@ export default {
   "skill.needsSetting": "set {path} in config.yml",
   "skill.needsSignIn":
     "ask me to sign in with {command}, and I pass on its link and questions; if it needs a browser on this machine, run it there yourself, and then open the login with /skill setup {id}",
+  "skill.needsSignInHere":
+    "ask me to sign in with {command}, and I pass on its link and questions; its login on this machine holds too much else to be opened",
   "skill.needsSkill": "install the skill {name}",
   "skill.needsSkillAvailable": "make the skill {name} available",
   "skill.needsSockets": "{name} cannot connect from the sandbox, which lets only web requests out",

@@ -125,6 +125,13 @@ it("gives the model a long skill whole, also behind a long output", async () => 
   expect(text).toContain(body);
 });
 
+it("lets a command add to Python's path, and never replace it", async () => {
+  const { exec } = await start();
+  expect(await exec("PYTHONPATH=/mine printenv PYTHONPATH")).toMatch(/^\/mine:.*python-proxy/);
+  expect(await exec("cd . && export PYTHONPATH='/a b'; echo $PYTHONPATH")).toMatch(/^\/a b:.*python-proxy/);
+  expect(await exec("echo PYTHONPATH=/a; cat <<E\nPYTHONPATH=/b\nE")).toBe("PYTHONPATH=/a\nPYTHONPATH=/b");
+});
+
 it("says that what a command has detached ends with it", async () => {
   const { exec } = await start();
   expect(await exec("sleep 9 & echo Started in the background")).toContain("ends with it");

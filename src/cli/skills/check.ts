@@ -12,7 +12,7 @@ import {
   type SkillSet,
 } from "../../features/skills/index.ts";
 import { Refusal } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { capitalised, oneLine } from "../../lib/text.ts";
 import { inEnglish } from "../../locales/text.ts";
 import type { CommonOptions } from "../context.ts";
 import { openSkills } from "./open.ts";
@@ -65,7 +65,9 @@ function problemsOf(entry: SkillEntry): (Omit<Problem, "severity"> & { severity:
   });
   const noticed = wanted.map((need) => ({
     file: skill.file,
-    reason: `It may not work here: ${inEnglish(remedyOf(need))}.`,
+    reason: need.verdict
+      ? `${capitalised(inEnglish(need.remedy))}.`
+      : `It may not work here: ${inEnglish(remedyOf(need))}.`,
   }));
   const leftOut = (entry.source === "workspace" && !skill.invalid ? leftOutOf(folder) : []).map(({ file, reason }) => ({
     file,

@@ -89,6 +89,8 @@ export interface SignIn {
   logins: string[];
   /** Where a sign-in inside the sandbox leaves it: under `~/`, or `./` for the skill's folder. */
   saved?: string;
+  /** Only a side job needs it. */
+  optional?: boolean;
 }
 
 /** A need that the set-up cannot supply. */

@@ -56,17 +56,17 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     ["give it ~/.openclaw/openclaw.json with /skill setup s"],
   ],
   [
-    "a key that only the skill's package needs, and none of a package that it does not have",
+    "a key or setting that only the skill's package needs, and none of a package that it does not have",
     "Run sea-cli.",
     {
       packages: [{ manager: "pip", name: "sea-cli" }],
       variables: [
         { name: "SEA_API_KEY", required: true, readBy: "sea-cli" },
         { name: "SKY_API_KEY", required: true, readBy: "sky-cli" },
-        { name: "SEA_MODE", required: true, readBy: "sea-cli" },
+        { name: "SEA_REGION", required: true, readBy: "sea-cli" },
       ],
     },
-    [/^install sea-cli/, /^give it SEA_API_KEY/],
+    [/^install sea-cli/, /^give it SEA_API_KEY/, /^give it SEA_REGION/],
   ],
   [
     "what only a side job needs, last",
@@ -127,6 +127,16 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     "seactl: `make install`",
     { programs: [{ name: "seactl", brew: "sea", commands: ["make install"] }] },
     [/own command.*make install; or .*brew install sea$/],
+  ],
+  [
+    "a side job's sign-in, no promise to open a folder that never is, and no install of a program that is out of reach",
+    "It starts claude, and gpuctl status.",
+    {
+      programs: [{ name: "gpuctl" }],
+      signIns: [{ program: "claude", path: "~/.claude", forSomeJobs: true }],
+      obstacles: [{ kind: "gpu", quote: "gpuctl status", fatal: false }],
+    },
+    [/graphics card/, /^for some of its jobs only: ask me to sign in with claude.*too much else to be opened$/],
   ],
   [
     "a quote without its markup",
@@ -346,7 +356,7 @@ it.each([
 it("shows the model a page whose title is about installing", async () => {
   const pages = { "a.md": "# Sea installation\nSee https://sea.test", "b.md": "# Tides\nunused" };
   const files = Object.entries(pages).map(([name, text]) => [`workspace/skills/s/${name}`, text]);
-  const { questions } = await reviewed("Go.", {}, {}, Object.fromEntries(files));
+  const { questions } = await reviewed("Sail. ".repeat(100), {}, {}, Object.fromEntries(files));
   expect(questions[0]!.prompt).toContain("https://sea.test");
   expect(questions[0]!.prompt).not.toContain("unused");
 });
@@ -439,4 +449,11 @@ it("withdraws a sign-in that the model calls a false alarm, though its program i
   const [body, fields] = ["Run `seactl login` once.", { requires: { bins: ["seactl"] } }];
   expect((await reviewed(body, {}, fields)).remedies.join()).toContain("sign in");
   expect((await reviewed(body, { falseAlarms: ["seactl login"] }, fields)).remedies.join()).not.toContain("sign in");
+});
+
+it("gives the model the other pages of a skill that has hardly any text", async () => {
+  const files = { "workspace/skills/s/SKILLS.md": "Ask the harbour master." };
+  const shown = async (body: string) => (await reviewed(body, {}, {}, files)).questions[0]!.prompt;
+  expect(await shown("")).toContain("harbour master");
+  expect(await shown("Sail. ".repeat(100))).not.toContain("harbour master");
 });

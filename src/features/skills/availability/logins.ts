@@ -47,7 +47,7 @@ export function loginNeeds(
     return isCovered || accessOf(config.skills, id).read.length > 0 ? [] : login(path);
   };
   const signIn = (each: SignIn): MissingRequirement => {
-    const need = { ...signInNeed(id, folder, each), signIn: each };
+    const need = { ...signInNeed(id, folder, each), signIn: each, optional: each.optional };
     const giving = noticed.packages.find(({ bins }) => bins?.includes(each.program));
     if (!giving || onHost(each.program)) return need;
     // The set-up installs it only into the sandbox.
@@ -75,8 +75,15 @@ function holdsLogin(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-function signInNeed(id: string, folder: string, { program, command: written, quoted }: SignIn): MissingRequirement {
-  if (!written) return other(`${program} sign-in`, t("skill.needsAccount", { name: program, id }));
-  const command = written.replaceAll("{baseDir}", () => folder);
+function signInNeed(
+  id: string,
+  folder: string,
+  { program, command: written, quoted, logins }: SignIn,
+): MissingRequirement {
+  const command = written?.replaceAll("{baseDir}", () => folder);
+  const name = command ?? `${program} sign-in`;
+  if (logins.length === 0 && /^\w+$/.test(program))
+    return other(name, t("skill.needsSignInHere", { command: command ?? program }));
+  if (!command) return other(name, t("skill.needsAccount", { name: program, id }));
   return other(command, t(quoted ? "skill.needsOwnSignIn" : "skill.needsSignIn", { command, id }));
 }

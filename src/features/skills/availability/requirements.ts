@@ -5,7 +5,7 @@ import { joined, t } from "../../../locales/text.ts";
 import { harmsOr, type MissingRequirement, type SkillEntry } from "../entry.ts";
 import { locateScript } from "../folder.ts";
 import { fieldsOf } from "../read/values.ts";
-import type { Package, Skill } from "../skill.ts";
+import type { Noticed, Package, Skill } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 import { isWithheld, variablesFor } from "../variables.ts";
 import { loginNeeds } from "./logins.ts";
@@ -111,7 +111,7 @@ export function requirementChecker(
             .map(marked)
             .filter(({ kind, optional }) => kind === "grant" || optional),
           ...noticed.bins
-            .filter((name) => !has(name))
+            .filter((name) => !has(name) && !isOutOfReach(name, noticed, settings))
             .map(program)
             .map(marked)
             .filter(({ kind }) => kind !== "package"),
@@ -137,6 +137,12 @@ export function requirementChecker(
     const wanted = harmsOr(undeclared.filter((need) => need.kind === "package" || isFirst(need)));
     return skill.skipsChecks ? { missing: [], wanted: [...declared, ...wanted] } : { missing: declared, wanted };
   };
+}
+
+/** Installing a program is no use if the sandbox keeps it from what it works on. */
+function isOutOfReach(program: string, { obstacles }: Noticed, { config }: Settings): boolean {
+  const blocked = obstacles.filter(({ kind }) => config.skills.sandbox && ["device", "gpu", "sockets"].includes(kind));
+  return blocked.some(({ name }) => name.split(" ")[0] === program);
 }
 
 /** Without scripts of its own, a skill is nothing but the command that its one package gives. */

@@ -6,6 +6,8 @@ const MAX_GUIDES = 8;
 const MAX_PAGES = 40;
 const MAX_SCRIPTS = 12;
 const MAX_BYTES = 200_000;
+/** The instructions of a skill that has less are in another page. */
+const SHORT_BODY_LENGTH = 500;
 const GUIDE =
   /(install|set-?up|started|quick-?start|auth|config|require).*\.md$|(env|config|credentials).*[.-](example|sample|template)\b/i;
 const TITLE = /^# .*\b(install|set-?up|getting started)/im;
@@ -20,7 +22,7 @@ export function withGuides(sources: Sources, folder: string): Sources {
     .filter((path) => path.endsWith(".md") && !named.includes(path) && !/^(skill|readme)\.md$/i.test(path))
     .slice(0, MAX_PAGES)
     .flatMap((path) => codeIn(folder, path))
-    .filter(({ text }) => TITLE.test(text.slice(0, 300)));
+    .filter(({ text }) => sources.body.length < SHORT_BODY_LENGTH || TITLE.test(text.slice(0, 300)));
   const guides = [...named.slice(0, MAX_GUIDES).flatMap((path) => codeIn(folder, path)), ...titled].slice(
     0,
     MAX_GUIDES,

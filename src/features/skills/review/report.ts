@@ -28,7 +28,7 @@ unpublished: a script or file of its own that is not in the list of files. Quote
 broken: its own code cannot run, as with a syntax error, or reports a success without doing its job. Quote that line.
 closed: a service or API version that you know to have been shut down. Quote its address.
 partial: it stops short of what its description promises, as when it only prepares what it says it sends. Quote the words that show it.
-empty: it has no instructions.
+empty: it has no instructions in any file, and Bellhop's own tools do not do its job either.
 harmful: it has someone download or run what looks like malware. Quote a few words of that.
 other: a step of the owner's, without which it fails. Quote the sentence.`;
 
@@ -43,7 +43,7 @@ export const reportShape = z.strictObject({
         .optional()
         .describe("Not required, but some of its jobs or some accounts cannot do without it"),
       readBy: text(
-        "For a key that the skill does not name, the package or program of its own that you know to need it",
+        "For a key or setting that the skill does not name, the package or program of its own that you know to need it",
       ).optional(),
       standsFor: text(
         "For a key or account id that has no variable, make up a name, and quote here the placeholder or option that takes it",
@@ -80,6 +80,7 @@ export const reportShape = z.strictObject({
   signIns: list(
     z.object({
       program: text("The program or script that signs in"),
+      forSomeJobs: z.boolean().optional().describe("Only a side job needs it"),
       command: text("The skill's own command for that").optional(),
       path: text("Where the login is then kept, as in ~/.config/sea, or ./token.json in the skill's folder").optional(),
     }),

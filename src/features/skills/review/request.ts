@@ -42,7 +42,7 @@ The sandbox has no screen, sound, clipboard, devices, graphics card, keyring, ro
 connections (SSH, IMAP, mDNS) but to ports of this machine that the owner opens, and does not see the host's processes, the \
 owner's home or other skills.`;
 
-const BELLHOP = `Bellhop talks on Telegram and Discord. It has schedules, memory, web search, HTTP requests, MCP servers, picture generation, \
+const BELLHOP = `Bellhop talks on Telegram and Discord. It has schedules, memory, lists, a calendar, mail, weather, feeds, web search, HTTP requests, MCP servers, picture generation, \
 and a headless browser that forgets its cookies. It cannot read or manage a chat platform's channels. It has none of the \
 commands, config, plugins, sessions or logs of OpenClaw (Clawdbot, Moltbot) or any other agent. A key that a skill would \
 keep in such a config is given as a variable, or as that file if its scripts read only the file. Other agents' tools are, here:

@@ -51,7 +51,7 @@ function combined(noticed: Noticed, { dismissed, ...review }: Review, { requires
   // The patterns know the commands that a skill takes for granted, and so cannot be quoted for.
   const signIns = review.signIns.map((each) => {
     const known = !each.command && noticed.signIns.find(({ program }) => program === each.program);
-    return known ? { ...known, logins: each.logins, saved: each.saved } : each;
+    return known ? { ...known, logins: each.logins, saved: each.saved, optional: each.optional } : each;
   });
   return {
     ...noticed,

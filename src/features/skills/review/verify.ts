@@ -24,8 +24,8 @@ const MAX_EMPTY_LENGTH = 3000;
 const PROGRAM = /^\w[\w.+-]{0,60}$/;
 const ADDRESS = /^https?:\/\/[\w@%+=:,./#?&~-]{1,200}$/;
 const ACCOUNT = /_(ID|USER|USERNAME|ACCOUNT|LOGIN|EMAIL)$/;
-/** Beautiful Soup and pandas load these for some formats, and a skill that needs one never names it. */
-const BACKENDS = ["lxml", "html5lib", "openpyxl", "xlrd", "pyarrow", "tabulate"];
+/** Other packages load these without always requiring them, and a skill that needs one never names it. */
+const BACKENDS = ["requests", "pandas", "lxml", "html5lib", "openpyxl", "xlrd", "pyarrow", "tabulate"];
 const EXPLAINED: Obstacle["kind"][] = ["broken", "closed", "partial"];
 const INSTALLERS = /^(?:sudo )?(brew|go|cargo|apt-get|npm|bun|pipx|uv|gem) /;
 
@@ -101,8 +101,8 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
   const tools = [...bins, ...packages.map(({ name }) => name), ...skill.requires.bins];
   const isBorneOut = ({ name, standsFor = "", readBy = "" }: Item<"variables">) =>
     evidence.has(name) ||
-    ((isSecretName(name) || ACCOUNT.test(name)) &&
-      (tools.includes(readBy) || (standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor))));
+    tools.includes(readBy) ||
+    ((isSecretName(name) || ACCOUNT.test(name)) && standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor));
   const variables = reported.filter(
     (each) => isOwnersToGive(each.name) && isBorneOut(each) && !isWithheld(each.name, skill.id, settings),
   );
@@ -130,10 +130,11 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
       url && evidence.hasAddress(url) ? [[name, url]] : [],
     ),
     homepage: evidence.hasAddress(homepage) ? homepage : undefined,
-    signIns: signIns.map(({ program, command, path }) => ({
+    signIns: signIns.map(({ program, command, path, forSomeJobs }) => ({
       program: basename(program),
       command: command && evidence.hasCommand(joinedLines(command)) ? joinedLines(command) : undefined,
       quoted: true,
+      optional: forSomeJobs,
       saved: path && isKeyFile(path) ? path : undefined,
       logins: loginsOf([basename(program)], "", loginIn(path, basename(program), evidence)),
     })),

@@ -14,7 +14,7 @@ import { strictest } from "./approval.ts";
 import { commandInvocation, declaredInvocation, type Invocation, scriptInvocation } from "./invocations.ts";
 import { runPreview, shownPreview, whyWithheld } from "./preview.ts";
 import { type RunContext, Runner } from "./runner.ts";
-import { withSkillPaths } from "./skill-paths.ts";
+import { keepingPythonPath, withSkillPaths } from "./skill-paths.ts";
 import { temporaryFor } from "./temporary.ts";
 import { LEAVES_SERVER, outlastingTmux, runLeavingTmux, TmuxServers } from "./tmux.ts";
 
@@ -163,7 +163,10 @@ export class ProgramCalls {
     const skills = entry ? [entry] : others.toReversed();
     const located = skills.reduce((text, each) => withSkillPaths(text, each, files), command);
     const shell = findProgram("bash", this.#settings.env) ?? "/bin/sh";
-    return { ...commandInvocation(located, shell, entry), others: others.filter((each) => each !== entry) };
+    return {
+      ...commandInvocation(keepingPythonPath(located), shell, entry),
+      others: others.filter((each) => each !== entry),
+    };
   }
 
   /** Outside bubblewrap, a tmux server leaves its command behind by itself. */

@@ -19,6 +19,14 @@ function asPublished(folder: string, path: string): string {
   return [path, basename(path), join("scripts", basename(path))].find((each) => realPathIn(folder, each)) ?? path;
 }
 
+/** The skill's packages and the sandbox's Python modules are on that path, so a command only adds to it. */
+export function keepingPythonPath(command: string): string {
+  return command.replace(WORD, (word: string, _, at: number) => {
+    const isAssigned = /(^|[\n;&|(]|\b(export|env))\s*$/.test(command.slice(Math.max(0, at - 12), at));
+    return isAssigned && /^PYTHONPATH=(?!.*PYTHONPATH)./.test(word) ? `${word}:"$PYTHONPATH"` : word;
+  });
+}
+
 /**
  * Skills name their files as `./scripts/x.sh`, `skills/ID/x.py` or `~/clawd/skills/ID/x.py`, and a command starts in the
  * chat's folder. So a word that is a file of the skill, and none of the chat's, becomes that file's full path.

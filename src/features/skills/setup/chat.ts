@@ -84,7 +84,7 @@ export async function setupPanel(settings: Settings, entry: SkillEntry, needs = 
     some.length > 0 ? [["\n", title], ...listed(some)] : [];
   const verdicts = needs.filter(({ verdict }) => verdict);
   const isTold = ({ name, kind }: MissingRequirement) =>
-    kind === "other" && verdicts.some((each) => basename(each.name) === basename(name));
+    kind === "other" && verdicts.some((each) => each.name.split(/[ /]/).includes(basename(name)));
   const steps = needs.filter((need) => !need.verdict && !need.optional && !isTold(need));
   const forSideJobs = needs.filter(({ optional }) => optional && verdicts.length === 0);
   const lines = [
