@@ -129,13 +129,15 @@ it("lets a command add to Python's path, and never replace it", async () => {
   const { exec } = await start();
   expect(await exec("PYTHONPATH=/mine printenv PYTHONPATH")).toMatch(/^\/mine:.*python-proxy/);
   expect(await exec("cd . && export PYTHONPATH='/a b'; echo $PYTHONPATH")).toMatch(/^\/a b:.*python-proxy/);
+  expect(await exec("for a in 1; do A=1 PYTHONPATH=src printenv PYTHONPATH; done")).toMatch(/^src:.*python-proxy/);
+  expect(await exec("PYTHONPATH=$(echo /b) printenv PYTHONPATH")).toBe("/b");
   expect(await exec("echo PYTHONPATH=/a; cat <<E\nPYTHONPATH=/b\nE")).toBe("PYTHONPATH=/a\nPYTHONPATH=/b");
 });
 
 it("says that what a command has detached ends with it", async () => {
   const { exec } = await start();
   expect(await exec("sleep 9 & echo Started in the background")).toContain("ends with it");
-  expect(await exec("echo You are in detached HEAD state")).not.toContain("ends with it");
+  expect(await exec("echo HEAD detached at 1, in detached HEAD state")).not.toContain("ends with it");
 });
 
 it("installs with npm -g and pip, and finds their commands and libraries afterwards", async () => {

@@ -155,9 +155,11 @@ it("points mcporter to the config that was entered for it", async () => {
   const text = "---\ndescription: Cards\n---\nAdd the server to `config/mcporter.json`.";
   const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text } });
   bot.claude.script(call("report_needs", { files: ["./config/mcporter.json"] }));
-  await bot.fillIn(await bot.ask("/skill setup cards"), "Enter ./config/mcporter.json", ['{"mcpServers": {}}']);
-  const command = 'grep -c mcpServers "$MCPORTER_CONFIG"';
-  expect((await bot.use("exec", { skill: "cards", command })).text).toMatch(/^1/);
+  await bot.fillIn(await bot.ask("/skill setup cards"), "Enter ./config/mcporter.json", [
+    '{"mcpServers": {"a": {"headers": {"Authorization": "Bearer cards-marker-05"}}}}',
+  ]);
+  const command = 'grep -o "Bearer [a-z0-9-]*" "$MCPORTER_CONFIG"';
+  expect((await bot.use("exec", { skill: "cards", command })).text).toMatch(/^Bearer \[secret\]/);
 });
 
 it("calls a skill ready when only a side job lacks a key, and names that key to the model once it is entered", async () => {
@@ -201,8 +203,8 @@ it("says that a skill cannot work when the index lacks the package that is all i
 });
 
 it.each([
-  ["./token.json", "echo a > $SKILL_DIR/token.json"],
-  ["~/.config/cards", "echo a > ~/.config/cards/credentials"],
+  ["./token.json", "tee $SKILL_DIR/token.json"],
+  ["~/.config/cards", "tee ~/.config/cards/credentials"],
 ])("stops asking for a sign-in once a command has left it in %s", async (path, command) => {
   const text = `---\ndescription: Cards\n---\nRun \`cards login\` once. It writes ${path}.`;
   const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text } });
@@ -211,7 +213,11 @@ it.each([
   expect((await bot.ask("/skill setup cards")).text).toContain("ask me to sign in");
   await bot.use("exec", { skill: "cards", command: "mkdir -p ~/.config/cards; touch ~/.config/cards/log" });
   expect((await bot.ask("/skill setup cards")).text).toContain("ask me to sign in");
-  await bot.use("exec", { skill: "cards", command });
+  const signedIn = await bot.use("exec", {
+    skill: "cards",
+    command: `echo token: marker-$((40 + 4))-cards | ${command}`,
+  });
+  expect(signedIn.text).toBe("token: [secret]");
   expect((await bot.ask("/skill setup cards")).text).toContain("lacks nothing");
 });
 
@@ -226,14 +232,27 @@ it("says in the lists, and first to the model, why a skill cannot work", async (
 });
 
 it.each([
-  ["hello: sea:", "sudo apt-get install sea", "brew install sky"],
+  ["hello 1 sea 1", "sudo apt-get install sea", "brew install sky"],
   ["", "sudo apt-get install sea", "sudo apt-get install sky"],
 ])("gives a Debian package unless the lists that apt has (%s) lack it", async (known, ...commands) => {
-  const bin = tempHome({ "apt-get": "#!/bin/sh", "apt-cache": `#!/bin/sh\nprintf '%s\\n' ${known}` });
+  const bin = tempHome({
+    "apt-get": "#!/bin/sh",
+    "apt-cache": `#!/bin/sh\nprintf '%s:\\n  Installed: (none)\\n  Candidate: %s\\n' ${known} sky '(none)'`,
+  });
   for (const name of readdirSync(bin)) chmodSync(join(bin, name), 0o755);
   const bot = await startBuilt({ files, env: { PATH: `${bin}:${process.env.PATH}` } });
   const programs = ["sea", "sky"].map((name) => ({ name: `${name}ctl`, apt: name, brew: name }));
   bot.claude.script(call("report_needs", { programs }));
   const { needs } = await bot.json("skills", "setup", "sea");
   expect(needs.flatMap(({ command }: any) => command ?? [])).toEqual(commands);
+});
+
+it("does not take an entered file beside a login's place for the login", async () => {
+  const text = "---\ndescription: Cards\n---\nWrite ~/.config/cards/credentials.json, and run `cards login` once.";
+  const bot = await startBuilt({ files: { "workspace/skills/cards/SKILL.md": text } });
+  const signIns = [{ program: "cards", command: "cards login", path: "~/.config/cards" }];
+  bot.claude.script(call("report_needs", { signIns, files: ["~/.config/cards/credentials.json"] }));
+  await bot.fillIn(await bot.ask("/skill setup cards"), "Enter ~/.config/cards/credentials.json", ["{}"]);
+  expect((await bot.use("exec", { skill: "cards", command: "ls ~/.config/cards" })).text).toMatch(/^credentials/);
+  expect((await bot.ask("/skill setup cards")).text).toContain("ask me to sign in");
 });

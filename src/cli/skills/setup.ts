@@ -49,12 +49,12 @@ export async function setUp(name: string, options: Options): Promise<void> {
   }
   const again = (option: string) => ownCommand(settings.home, `skills setup ${id} ${option}`);
   const remedyFor = ({ name: lacking, kind, remedy, optional }: (typeof needs)[number]) => {
-    const when = optional ? "for some of its jobs only: " : "";
+    const when = (reason: string) => (optional ? inEnglish(t("skill.sideJob", { reason })) : reason);
     if (kind === "package") return `install ${lacking}`;
-    if (kind === "variable") return `${when}give it ${lacking}, piped into: ${again(`--key ${lacking}`)}`;
+    if (kind === "variable") return when(`give it ${lacking}, piped into: ${again(`--key ${lacking}`)}`);
     if (kind === "file") return `give it the file, piped into: ${again(`--key '${lacking}'`)}`;
     const isHere = kind === "grant" || kind === "login";
-    return isHere ? `${when}grant it ${lacking} with: ${again(`--grant '${lacking}'`)}` : oneLine(remedy);
+    return isHere ? when(`grant it ${lacking} with: ${again(`--grant '${lacking}'`)}`) : oneLine(remedy);
   };
   const lines = [
     installed.length > 0 && `Installed: ${installed.join(", ")}.`,

@@ -126,7 +126,7 @@ export function remedyOf({ remedy, optional }: MissingRequirement): Text {
 }
 
 /** Why nothing that the owner supplies will help, though it is available. */
-export const verdictOn = ({ wanted }: SkillEntry) => wanted.find(({ verdict }) => verdict)?.remedy;
+export const verdictOn = ({ wanted }: Pick<SkillEntry, "wanted">) => wanted.find(({ verdict }) => verdict)?.remedy;
 
 export function remediesFor({ missing, wanted }: SkillEntry): Text {
   return joined(

@@ -4,7 +4,7 @@ import { inEnglish, type Text, t } from "../../locales/text.ts";
 import type { SkillsConfig } from "./config.ts";
 import { capped, withParts } from "./detect/choose.ts";
 import type { Match } from "./detect/detector.ts";
-import type { SkillEntry } from "./entry.ts";
+import { type SkillEntry, verdictOn } from "./entry.ts";
 import type { SkillSet } from "./skill-set.ts";
 
 export type SkillRow = ReturnType<typeof rowOf>;
@@ -12,6 +12,7 @@ export type SkillRow = ReturnType<typeof rowOf>;
 export function rowOf({ id, skill, source, status, always, missing, wanted, problems, ownerOnly }: SkillEntry) {
   const { name, description, version, author, tags, file } = skill;
   const { env, bins, anyBins } = skill.requires;
+  const verdict = verdictOn({ wanted });
   return {
     id,
     name,
@@ -23,7 +24,7 @@ export function rowOf({ id, skill, source, status, always, missing, wanted, prob
     missing: missing.map((lack) => lack.name),
     remedies: missing.map((lack) => inEnglish(lack.remedy)),
     mayNeed: wanted.map((lack) => lack.name),
-    cannotWork: wanted.flatMap(({ verdict, remedy }) => (verdict ? inEnglish(remedy) : []))[0],
+    cannotWork: verdict && inEnglish(verdict),
     problems,
     version,
     author,

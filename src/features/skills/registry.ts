@@ -15,6 +15,7 @@ import { locateScript, readSkillFile } from "./folder.ts";
 import { loadParsed, type Parsed, type ParsedFile, saveParsed } from "./parsed-cache.ts";
 import { remoteSkills } from "./remote.ts";
 import { reviewReader } from "./review/stored.ts";
+import { savedLogins } from "./saved-logins.ts";
 import { describeProblem, invalidSkill, type Skill } from "./skill.ts";
 import { SkillSet } from "./skill-set.ts";
 import { setupMarker, suppliedReader } from "./supplied.ts";
@@ -231,7 +232,10 @@ export class SkillRegistry {
         supplied,
         problems: skill.problems,
         always: skill.always,
-        holdsKey: keyed,
+        // Others have a $HOME of their own, so the owner's sign-in does not shut them out.
+        holdsKey:
+          keyed ||
+          savedLogins(settings.home, { id, supplied, folder: where.folder }, skill.noticed?.signIns).length > 0,
         ownerOnly: keyed && !access.members,
         changedAt,
         // Last, because a spread at the start makes this object several times slower to build.

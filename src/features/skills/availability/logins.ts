@@ -1,18 +1,15 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { OWNER } from "../../../core/caller.ts";
-import type { Home } from "../../../core/home.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { isWithin } from "../../../lib/processes/paths.ts";
 import { t } from "../../../locales/text.ts";
 import { accessOf } from "../config.ts";
-import type { MissingRequirement, SkillEntry } from "../entry.ts";
-import { namesIn } from "../folder.ts";
+import type { MissingRequirement } from "../entry.ts";
 import { isOwnKeyFile } from "../needs/logins.ts";
 import { exposesPrivateData } from "../sandbox-host.ts";
+import { savedLogins } from "../saved-logins.ts";
 import type { Noticed, SignIn, Skill } from "../skill.ts";
-import { copyFolder, copyPlace, homeOf, stateFolder } from "../state-folder.ts";
 import { hasConnections, type Supplied } from "../supplied.ts";
 import { other } from "./obstacles.ts";
 
@@ -31,7 +28,8 @@ export function loginNeeds(
   const hasOtherWay =
     !noticed.reviewed && (hasConnections(supplied) || logins.length + requires.env.length + noticed.env.length > 0);
   const folder = dirname(skillFile);
-  const isDone = (each: SignIn) => each.logins.some(canBeOpened) || isSignedIn(home, { id, supplied, folder }, each);
+  const isDone = (each: SignIn) =>
+    each.logins.some(canBeOpened) || savedLogins(home, { id, supplied, folder }, [each]).length > 0;
   const signIns = hasOtherWay ? [] : noticed.signIns.filter((each) => !isDone(each));
   const files = hasOtherWay || (!noticed.reviewed && signIns.length > 0) ? [] : noticed.files;
   const login = (path: string): MissingRequirement[] =>
@@ -55,24 +53,6 @@ export function loginNeeds(
     return { ...need, remedy: [need.remedy, " ", t("skill.installToSignIn", { command })] };
   };
   return [...signIns.map(signIn), ...files.flatMap(file), ...logins.flatMap(login)];
-}
-
-/** Whether one of the owner's commands has left the login in the sandbox. */
-export function isSignedIn(
-  home: Home,
-  entry: Pick<SkillEntry, "id" | "supplied" | "folder">,
-  { saved, logins }: SignIn,
-): boolean {
-  const [state, copy] = [homeOf(home, OWNER, entry), copyPlace(stateFolder(home, OWNER), entry)];
-  if (saved?.startsWith("./")) return holdsLogin(join(copyFolder(copy, entry.folder ?? ""), saved));
-  return (saved ? [saved.slice(2)] : logins).some((path) => holdsLogin(join(state, path)));
-}
-
-/** A program makes its folder, and settings in it, before anyone has signed in. */
-function holdsLogin(path: string): boolean {
-  const names = namesIn(path);
-  if (names.length > 0) return names.some((name) => /auth|token|credential|session|cookie|^hosts/i.test(name));
-  return existsSync(path) && statSync(path).isFile();
 }
 
 function signInNeed(

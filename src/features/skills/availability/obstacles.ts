@@ -47,11 +47,12 @@ export function hostNeed(
   const given = [...Object.values(variables), ...files.map(({ content }) => content)];
   const words = new Set(given.flatMap((text) => text.split(/[^\w.:-]+/)));
   if (config.tools.allow_hosts.some((host) => words.has(host))) return [];
-  const [host, another] = Object.values(variables).flatMap(
-    (value) => (obstacle.kind === "host" ? WEB_HOST : LOCAL_PORT).exec(value)?.[1] ?? [],
+  const [host, another] = Object.entries(variables).flatMap(
+    ([name, value]) =>
+      (!/HOOK/.test(name) && (obstacle.kind === "host" ? WEB_HOST : LOCAL_PORT).exec(value)?.[1]) || [],
   );
   return obstacleNeed(id, obstacle, config).map((need) =>
-    host && !another ? { ...need, remedy: t("skill.needsGivenHost", { host, id }) } : need,
+    host && !another ? { ...need, remedy: [need.remedy, "; ", t("skill.needsGivenHost", { host, id })] } : need,
   );
 }
 

@@ -2,7 +2,7 @@ import type { Settings } from "../../../core/settings.ts";
 import { SECOND } from "../../../lib/clock.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
 import { minimalEnvironment, runProcess } from "../../../lib/processes/run-process.ts";
-import type { Sources } from "../needs/sources.ts";
+import { found, type Sources } from "../needs/sources.ts";
 import { type Report, SYSTEM_PACKAGE } from "./report.ts";
 
 /** A package that every release has, and hardly anyone installs. */
@@ -31,11 +31,12 @@ export async function syntaxErrorsIn({ scripts }: Sources, settings: Settings): 
 export async function withoutAbsentPackages(report: Report, settings: Settings): Promise<Report> {
   const names = (report.programs ?? []).flatMap(({ apt }) => (apt && SYSTEM_PACKAGE.test(apt) ? apt : []));
   if (names.length === 0) return report;
-  const lines = (await outputOf(["apt-cache", "policy", EVERYWHERE, ...names], settings)).split("\n");
+  const policy = await outputOf(["env", "LC_ALL=C", "apt-cache", "policy", EVERYWHERE, ...names], settings);
+  const offered = found(policy, /^(\S+):\n.*\n +Candidate: (?!\(none\))/gm);
   // Without its lists, as in a container, apt knows only what is installed.
-  if (!lines.includes(`${EVERYWHERE}:`)) return report;
+  if (!offered.includes(EVERYWHERE)) return report;
   const programs = report.programs?.map((each) =>
-    lines.includes(`${each.apt}:`) ? each : { ...each, apt: undefined },
+    offered.includes(each.apt ?? "") ? each : { ...each, apt: undefined },
   );
   return { ...report, programs };
 }

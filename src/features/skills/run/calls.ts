@@ -250,7 +250,8 @@ function withUsageHint(result: ToolResult, { entry, codeFile }: Invocation): Too
 
 /** A program that hands its work to a detached child reports a success, and the child ends with it. */
 function withDetachHint(result: ToolResult): ToolResult {
-  if (!/\bdetach(ed|ing|: yes)\b(?! HEAD)|\b(running|started) in the background\b/i.test(result.text)) return result;
+  if (!/(?<!HEAD )\bdetach(ed|ing|: yes)\b(?! HEAD)|\b(running|started) in the background\b/i.test(result.text))
+    return result;
   const hint = "What a command leaves running ends with it. Have the program wait, with background if that takes long.";
   return { ...result, text: `${result.text}\n${hint}` };
 }

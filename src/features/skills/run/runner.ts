@@ -11,9 +11,9 @@ import type { Limits } from "../../../lib/processes/limits.ts";
 import { insideFile, isWithin, realPathOf } from "../../../lib/processes/paths.ts";
 import { Sandbox, type SandboxedResult } from "../../../lib/processes/sandbox.ts";
 import { refusal } from "../../../locales/text.ts";
-import { isSignedIn } from "../availability/logins.ts";
 import { accessOf, limitsOf, type SkillsConfig } from "../config.ts";
 import { exposesPrivateData, sandboxHost } from "../sandbox-host.ts";
+import { savedLogins } from "../saved-logins.ts";
 import { hostsNamedIn } from "../skill.ts";
 import { copyPlace, homeOf } from "../state-folder.ts";
 import { markChanged } from "../supplied.ts";
@@ -171,7 +171,8 @@ export class Runner {
       programs: [...invocation.programs, ...bins, ...anyBins, ...(entry?.skill.noticed?.bins ?? [])],
     });
     if (entry) await maskLogins(settings, [entry]);
-    if (entry?.wanted.some(({ signIn }) => signIn && isSignedIn(home, entry, signIn))) markChanged(home);
+    const awaited = entry?.wanted.flatMap(({ signIn }) => signIn ?? []);
+    if (entry && savedLogins(home, entry, awaited).length > 0) markChanged(home);
     const failed = result.exitCode !== 0 || result.stoppedFor !== undefined;
     // Also after a success, which may be only that of a command line's last part.
     const exceeded = limitsExceeded(result, invocation, limits);

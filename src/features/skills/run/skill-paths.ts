@@ -10,6 +10,7 @@ const WORD =
   /<<-? *["']?(\w+)["']?[^]*?(?:\n\t*\1(?=\n|$)|$)|(?:[^\s;|&()<>'"`\\]|\\[^]|'[^']*'|"(?:[^"\\]|\\[^])*")+/g;
 const CODE_FILE = /\.(py|sh|[cm]?js|ts)$|^requirements\.txt$/;
 const FOLDER_VARIABLE = /^(?:\{(?:baseDir|skillDir)\}|\$\{?(?:\w*SKILL_(?:DIR|ROOT|PATH))\}?)(?=\/|$)/;
+const BEFORE_ASSIGNMENT = /(^|[\n;&|(]|\b(export|env|do|then|else) ) *(\w+=\S* +)*$/;
 // As in `PYTHONPATH={baseDir}` or `--config={baseDir}/a.yml`. The shell would leave that placeholder as it is.
 const BEFORE_FOLDER = /^[\w-]+=(?=["']?\{(?:baseDir|skillDir)\})/;
 
@@ -22,8 +23,11 @@ function asPublished(folder: string, path: string): string {
 /** The skill's packages and the sandbox's Python modules are on that path, so a command only adds to it. */
 export function keepingPythonPath(command: string): string {
   return command.replace(WORD, (word: string, _, at: number) => {
-    const isAssigned = /(^|[\n;&|(]|\b(export|env))\s*$/.test(command.slice(Math.max(0, at - 12), at));
-    return isAssigned && /^PYTHONPATH=(?!.*PYTHONPATH)./.test(word) ? `${word}:"$PYTHONPATH"` : word;
+    if (!/^PYTHONPATH=(?!.*PYTHONPATH)./.test(word)) return word;
+    const isAssigned = BEFORE_ASSIGNMENT.test(command.slice(Math.max(0, at - 200), at));
+    // The value goes on in a command substitution.
+    const isWhole = !/[(`]/.test(command[at + word.length] ?? "");
+    return isAssigned && isWhole ? `${word}:"$PYTHONPATH"` : word;
   });
 }
 

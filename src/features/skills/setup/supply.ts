@@ -14,7 +14,9 @@ const PLAIN_NAME = /_(URL|HOST|PORT|EMAIL|USER|USERNAME|ACCOUNT|ID|DOMAIN|REGION
 // A password, a query, or a long word of letters and digits, as in a calendar's private address.
 const HOLDS_A_KEY = /\/\/.*[@?]|(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}/i;
 
-const rankOf = ({ fatal, packages, optional }: MissingRequirement) => (fatal ? 0 : packages ? 1 : optional ? 3 : 2);
+// A key gives the skill a new $HOME, so a sign-in comes after the keys.
+const rankOf = ({ fatal, packages, optional, signIn }: MissingRequirement) =>
+  fatal ? 0 : packages ? 1 : optional ? 4 : signIn ? 3 : 2;
 
 /** What stops it altogether comes first, and then what may turn out to, so that nobody gets a key in vain. */
 export const needsOf = ({ missing, wanted }: SkillEntry) =>
