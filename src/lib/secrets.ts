@@ -3,8 +3,8 @@ import { escapeRegExp } from "./text.ts";
 const SECRET_WORD = /(?:key|token|secret|password|passwd|passphrase|credential)s?$|^pass$/;
 const ENDS_LIKE_KEY = /^(?:mon|don|tur|hoc|joc|whis|mic|lac|malar|smo|hot|turn|latch|low|off|sort|short)keys?$/;
 const NAME_WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
-// MAX_TOKENS and KEY_FILE say something about a secret, and hold none.
-const ABOUT_A_SECRET = /^(?:max|min)_|_(?:file|path|dir|limit|ttl|length|type)$/i;
+// MAX_TOKENS and KEY_FILE say something about a secret, and hold none. An access key's id is part of each signed link.
+const ABOUT_A_SECRET = /^(?:max|min)_|_(?:file|path|dir|limit|ttl|length|type)$|access_?key_?id$/i;
 // Masking anything shorter would garble ordinary text.
 const MIN_LENGTH = 6;
 const MASK = "[secret]";

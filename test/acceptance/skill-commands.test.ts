@@ -161,6 +161,14 @@ it("sends Node's http through the proxy, to allowed hosts only", async () => {
   expect(other.received).toEqual([]);
 });
 
+it("keeps a command's output blocking after a request, so that a long one is not lost", async () => {
+  const service = await startService(() => ({ body: "pong" }));
+  onTestFinished(service.close);
+  const { exec } = await start({ config: { tools: { allow_hosts: [service.host] } } });
+  const blocking = "python3 -c 'import os; print(os.get_blocking(1), os.get_blocking(2))'";
+  expect(await exec(`curl -s ${service.url}; ${blocking}`)).toBe("pongTrue True");
+});
+
 it("offers a local service that was opened to a skill at its own port, to that skill alone", async () => {
   const [allowed, other] = [await startService(() => ({ body: "pong" })), await startService()];
   for (const { close } of [allowed, other]) onTestFinished(close);

@@ -256,3 +256,19 @@ it("does not take an entered file beside a login's place for the login", async (
   expect((await bot.use("exec", { skill: "cards", command: "ls ~/.config/cards" })).text).toMatch(/^credentials/);
   expect((await bot.ask("/skill setup cards")).text).toContain("ask me to sign in");
 });
+
+it("leaves an access key's id in a signed link, and takes a token in place of gh's sign-in", async () => {
+  const body = "Set AWS_ACCESS_KEY_ID and GH_TOKEN, or run `gh auth login`.";
+  const bot = await startBuilt({
+    files: { "workspace/skills/cards/SKILL.md": `---\ndescription: Cards\n---\n${body}` },
+  });
+  const variables = ["AWS_ACCESS_KEY_ID", "GH_TOKEN"].map((name) => ({ name, required: true }));
+  bot.claude.script(call("report_needs", { variables, signIns: [{ program: "gh", command: "gh auth login" }] }));
+  const panel = await bot.ask("/skill setup cards");
+  expect(panel.text).toContain("ask me to sign in");
+  await bot.fillIn(panel, "Enter AWS_ACCESS_KEY_ID", ["AKIA0123456789MARKER"]);
+  await bot.fillIn(await bot.ask("/skill setup cards"), "Enter GH_TOKEN", ["gh-marker-0006"]);
+  const { text } = await bot.use("exec", { skill: "cards", command: "echo $AWS_ACCESS_KEY_ID $GH_TOKEN" });
+  expect(text).toMatch(/^AKIA0123456789MARKER \[secret\]/);
+  expect(text).not.toContain("ask me to sign in");
+});

@@ -13,6 +13,12 @@ import type { Noticed, SignIn, Skill } from "../skill.ts";
 import { hasConnections, type Supplied } from "../supplied.ts";
 import { other } from "./obstacles.ts";
 
+/** Variables that do in place of a program's sign-in. */
+const TOKENS = new Map([
+  ["gh", ["GH_TOKEN", "GITHUB_TOKEN"]],
+  ["glab", ["GITLAB_TOKEN"]],
+]);
+
 /** The sign-ins, logins and files with keys that a skill lacks. */
 export function loginNeeds(
   { id, file: skillFile, requires }: Skill,
@@ -28,8 +34,11 @@ export function loginNeeds(
   const hasOtherWay =
     !noticed.reviewed && (hasConnections(supplied) || logins.length + requires.env.length + noticed.env.length > 0);
   const folder = dirname(skillFile);
+  const given = [...Object.keys(supplied.entered), ...supplied.granted];
   const isDone = (each: SignIn) =>
-    each.logins.some(canBeOpened) || savedLogins(home, { id, supplied, folder }, [each]).length > 0;
+    given.some((name) => TOKENS.get(each.program)?.includes(name)) ||
+    each.logins.some(canBeOpened) ||
+    savedLogins(home, { id, supplied, folder }, [each]).length > 0;
   const signIns = hasOtherWay ? [] : noticed.signIns.filter((each) => !isDone(each));
   const files = hasOtherWay || (!noticed.reviewed && signIns.length > 0) ? [] : noticed.files;
   const login = (path: string): MissingRequirement[] =>

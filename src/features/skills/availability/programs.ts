@@ -12,7 +12,11 @@ import { other } from "./obstacles.ts";
 /** With the first command that this host can run, or else with every way that there is. */
 export function programNeed(name: string, skill: Skill, onHost: (name: string) => boolean): MissingRequirement {
   const { noticed } = skill;
-  if (/^(clawdbot|openclaw|moltbot|clawd?hub)$/.test(name)) return other(name, t("skill.needsGateway", { name }));
+  if (/^(clawdbot|openclaw|moltbot|clawd?hub)$/.test(name))
+    return {
+      ...other(name, t("skill.needsGateway", { name })),
+      verdict: skill.requires.bins.includes(name) ? "impossible" : undefined,
+    };
   if (noticed?.obstacles.some((each) => each.kind === "unpublished" && basename(each.name) === name))
     return other(name, t("skill.needsUnpublished", { name }));
   if (OF_MACOS.includes(name) && process.platform !== "darwin") return other(name, t("skill.needsMacos", { name }));

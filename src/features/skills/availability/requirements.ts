@@ -20,6 +20,13 @@ const SYSTEM_NAMES = new Map([
   ["linux", "Linux"],
 ]);
 
+const CHROMES = ["chrome", "google-chrome", "chromium", "chromium-browser"];
+/** The sandbox has stand-ins for Python's commands, and libraries find Chrome under any of its names. */
+const SERVED_BY = new Map([
+  ...["python", "pip", "pip3"].map((name): [string, string[]] => [name, ["python3"]]),
+  ["chrome", CHROMES],
+]);
+
 const foreign = (name: string) => other(name, t("skill.needsGateway", { name }));
 const absent = (file: string) => other(file, t("skill.needsScript", { file }));
 
@@ -51,7 +58,7 @@ export function requirementChecker(
     const variables = variablesFor(skill, supplied, settings);
     const isUnset = (name: string) => !variables[name]?.trim();
     const has = (name: string) =>
-      onHost(/^(python|pip3?)$/.test(name) ? "python3" : name) ||
+      (SERVED_BY.get(name) ?? [name]).some(onHost) ||
       supplied.programs.includes(name) ||
       !!noticed?.shipped.some(([own]) => own === name);
     const packages = withProxySupport(noticed?.packages ?? []).filter(

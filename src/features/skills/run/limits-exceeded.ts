@@ -7,7 +7,7 @@ import type { Invocation } from "./invocations.ts";
 const OUT_OF_MEMORY =
   /MemoryError|cannot allocate|allocation failed|out of memory|memory (is )?exhausted|bad_alloc|requires the JIT/i;
 const OUT_OF_PROCESSES =
-  /fork.*(unavailable|retry)|BlockingIOError: \[Errno 11\]|pthread_create|can(no|')t (fork|start new thread)|spawn.*EAGAIN/i;
+  /fork.*(unavailable|retry)|BlockingIOError: \[Errno 11\] Resource|pthread_create|can(no|')t (fork|start new thread)|spawn.*EAGAIN/i;
 const FILE_TOO_LARGE = /file too large|file size limit|EFBIG/i;
 
 /** Names the limits that a program has exceeded. The program itself sees only system errors. */

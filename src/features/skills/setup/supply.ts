@@ -31,9 +31,11 @@ export function keyOf({ id }: SkillEntry, { name }: MissingRequirement): string 
 export function connectionFor(entry: SkillEntry, need: MissingRequirement, value?: string): Omit<Connection, "id"> {
   const { name } = need;
   // Masking an address or a user's name would garble what the skill prints.
-  // OAuth's client id looks like a key, but is public, and part of the link for signing in.
+  // OAuth's client id looks like a key, but is public, and part of the link for signing in. So is an access key's
+  // id, which stands in each signed link.
   const holdsKey = /HOOK|RPC/.test(name) || (!name.endsWith("CLIENT_ID") && HOLDS_A_KEY.test(value ?? ""));
-  const isPlain = need.kind !== "file" && PLAIN_NAME.test(name) && !isSecretName(name) && !holdsKey;
+  const isPublic = name.endsWith("ACCESS_KEY_ID") || (PLAIN_NAME.test(name) && !isSecretName(name) && !holdsKey);
+  const isPlain = need.kind !== "file" && isPublic;
   const given: Record<string, string> = value === undefined ? {} : { value };
   const kind = value === undefined || need.kind === "file" ? need.kind : "variable";
   return {

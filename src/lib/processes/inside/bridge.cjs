@@ -62,7 +62,9 @@ function listen(at, accept) {
 }
 
 function run() {
-  const child = spawn(program, args, { stdio: "inherit" });
+  // Node opens these two at the first connection, and so makes them non-blocking for the command too. If they are
+  // open already, the spawn makes them blocking for good.
+  const child = spawn(program, args, { stdio: ["inherit", process.stdout, process.stderr] });
   child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
   child.on("error", (error) => {
     console.error(`${program}: ${error.code === "ENOENT" ? "No such file or directory" : error.message}`);
