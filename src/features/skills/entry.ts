@@ -51,6 +51,8 @@ export interface MissingRequirement {
   packages?: Package[];
 }
 
+export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
+
 export type SkillLocation =
   | { folder: string; hasHandler: boolean; provided?: undefined }
   | { provided: ProvidedSkill; folder?: undefined; hasHandler?: undefined };

@@ -15,7 +15,6 @@ import { locateScript, readSkillFile } from "./folder.ts";
 import { loadParsed, type Parsed, type ParsedFile, saveParsed } from "./parsed-cache.ts";
 import { remoteSkills } from "./remote.ts";
 import { reviewReader } from "./review/stored.ts";
-import { savedLogins } from "./saved-logins.ts";
 import { describeProblem, invalidSkill, type Skill } from "./skill.ts";
 import { SkillSet } from "./skill-set.ts";
 import { setupMarker, suppliedReader } from "./supplied.ts";
@@ -199,7 +198,10 @@ export class SkillRegistry {
     changes: ChangeTracker,
   ): Promise<{ entries: Map<string, SkillEntry>; shadowed: SkillEntry[] }> {
     const settings = this.#settings;
-    const missingFor = requirementChecker(settings);
+    // Only the workspace's skills have undeclared needs, so a home without any starts without this code.
+    const hasNoticed = candidates.some(({ skill }) => skill.noticed);
+    const undeclared = hasNoticed ? await import("./availability/undeclared.ts") : undefined;
+    const missingFor = requirementChecker(settings, undeclared?.undeclaredNeeds);
     const suppliedTo = suppliedReader(settings, connections);
     const withReview = reviewReader(settings.home);
     const entries = new Map<string, SkillEntry>();
@@ -221,6 +223,11 @@ export class SkillRegistry {
       const access = accessOf(settings.config.skills, id);
       for (const name of access.env) settings.secrets.addVariable(name, settings.env[name]);
       const keyed = where.provided?.holdsKey ?? holdsKey(skill, supplied, settings);
+      const logins = undeclared?.savedLogins(
+        settings.home,
+        { id, supplied, folder: where.folder },
+        skill.noticed?.signIns,
+      );
       const entry: SkillEntry = {
         runsCode: skill.runsCode && settings.config.skills.scripts_enabled,
         id,
@@ -233,9 +240,7 @@ export class SkillRegistry {
         problems: skill.problems,
         always: skill.always,
         // Others have a $HOME of their own, so the owner's sign-in does not shut them out.
-        holdsKey:
-          keyed ||
-          savedLogins(settings.home, { id, supplied, folder: where.folder }, skill.noticed?.signIns).length > 0,
+        holdsKey: keyed || !!logins?.length,
         ownerOnly: keyed && !access.members,
         changedAt,
         // Last, because a spread at the start makes this object several times slower to build.

@@ -5,13 +5,12 @@ import type { Settings } from "../../../core/settings.ts";
 import { isWithin } from "../../../lib/processes/paths.ts";
 import { t } from "../../../locales/text.ts";
 import { accessOf } from "../config.ts";
-import type { MissingRequirement } from "../entry.ts";
+import { type MissingRequirement, other } from "../entry.ts";
 import { isOwnKeyFile } from "../needs/logins.ts";
 import { exposesPrivateData } from "../sandbox-host.ts";
 import { savedLogins } from "../saved-logins.ts";
 import type { Noticed, SignIn, Skill } from "../skill.ts";
 import { hasConnections, type Supplied } from "../supplied.ts";
-import { other } from "./obstacles.ts";
 
 /** Variables that do in place of a program's sign-in. */
 const TOKENS = new Map([

@@ -3,7 +3,7 @@ import type { Config } from "../../../core/settings.ts";
 import { literal } from "../../../lib/markdown/literal.ts";
 import { type Text, t } from "../../../locales/text.ts";
 import { accessOf, limitsOf } from "../config.ts";
-import type { MissingRequirement } from "../entry.ts";
+import { type MissingRequirement, other } from "../entry.ts";
 import type { Obstacle } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 
@@ -15,8 +15,6 @@ const USUAL_ROOM = { memory_mb: 4096, files_mb: 8192 };
 
 const WEB_HOST = /^https?:\/\/([\w.:-]+)(?:\/|$)/;
 const LOCAL_PORT = /^[\w+]+:\/\/(?:[^/]*@)?((?:localhost|127\.0\.0\.1):\d+)(?:\/|$)/;
-
-export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
 
 export function impossible(name: string, reason: Text): MissingRequirement {
   return { ...other(name, t("skill.cannotWork", { reason })), fatal: true, verdict: "impossible" };

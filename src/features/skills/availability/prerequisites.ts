@@ -1,6 +1,5 @@
 import { t } from "../../../locales/text.ts";
-import type { SkillEntry } from "../entry.ts";
-import { other } from "./obstacles.ts";
+import { other, type SkillEntry } from "../entry.ts";
 
 const skillNeed = (name: string, installed: SkillEntry | undefined) =>
   other(name, t(installed ? "skill.needsSkillAvailable" : "skill.needsSkill", { name }));

@@ -3,11 +3,10 @@ import { basename, join } from "node:path";
 import type { Settings } from "../../../core/settings.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
 import { joined, type Text, t } from "../../../locales/text.ts";
-import type { MissingRequirement } from "../entry.ts";
+import { type MissingRequirement, other } from "../entry.ts";
 import { namesIn } from "../folder.ts";
 import { OF_MACOS } from "../needs/macos.ts";
 import type { InstallCommand, Noticed, Skill } from "../skill.ts";
-import { other } from "./obstacles.ts";
 
 /** With the first command that this host can run, or else with every way that there is. */
 export function programNeed(name: string, skill: Skill, onHost: (name: string) => boolean): MissingRequirement {

@@ -2,15 +2,14 @@ import type { Settings } from "../../../core/settings.ts";
 import { literal } from "../../../lib/markdown/literal.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
 import { joined, t } from "../../../locales/text.ts";
-import { harmsOr, type MissingRequirement, type SkillEntry } from "../entry.ts";
+import { harmsOr, type MissingRequirement, other, type SkillEntry } from "../entry.ts";
 import { locateScript } from "../folder.ts";
 import { fieldsOf } from "../read/values.ts";
-import type { Noticed, Package, Skill } from "../skill.ts";
+import type { Package, Skill } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 import { isWithheld, variablesFor } from "../variables.ts";
-import { loginNeeds } from "./logins.ts";
-import { hostNeed, impossible, obstacleNeed, other } from "./obstacles.ts";
 import { programNeed, pythonModules } from "./programs.ts";
+import type { UndeclaredNeeds } from "./undeclared.ts";
 
 type Lacks = Pick<SkillEntry, "missing" | "wanted">;
 
@@ -33,6 +32,7 @@ const absent = (file: string) => other(file, t("skill.needsScript", { file }));
 /** Says what a skill lacks on this machine. It remembers the programs that it has looked for, so use it for one scan. */
 export function requirementChecker(
   settings: Settings,
+  undeclaredNeeds: UndeclaredNeeds | undefined,
 ): (skill: Skill, folder: string | undefined, supplied: Supplied) => Lacks {
   const programs = new Map<string, boolean>();
   const onHost = (name: string) => {
@@ -106,37 +106,8 @@ export function requirementChecker(
       if (folder && "file" in script.code && !locateScript(folder, script)) declared.push(absent(script.code.file));
     }
 
-    const names = [...new Set(packages.map(({ name }) => name))];
-    const keys = [...(noticed?.env ?? []), ...(supplied.unreviewed ? skill.optionalEnv : [])];
-    const marked = (need: MissingRequirement) => ({ ...need, optional: noticed?.forSomeJobs?.includes(need.name) });
-    const undeclared: MissingRequirement[] = noticed
-      ? [
-          ...[...new Set(keys)].filter(isUnset).map(variable),
-          ...noticed.otherEnv
-            .filter(isUnset)
-            .map(variable)
-            .map(marked)
-            .filter(({ kind, optional }) => kind === "grant" || optional),
-          ...noticed.bins
-            .filter((name) => !has(name) && !isOutOfReach(name, noticed, settings))
-            .map(program)
-            .map(marked)
-            .filter(({ kind }) => kind !== "package"),
-          ...(names.length > 0
-            ? [{ name: names.join(", "), kind: "package" as const, remedy: toInstall(names), packages }]
-            : []),
-          ...packages
-            .filter(({ name, guessed }) => guessed && !supplied.absent?.includes(name))
-            .map(({ name }) => other(name, t("skill.packageGuessed", { name }))),
-          ...packages.filter(({ name }) => supplied.absent?.includes(name)).map((each) => absentPackage(each, skill)),
-          ...noticed.obstacles.flatMap((each) =>
-            each.kind === "host" || each.kind === "database"
-              ? hostNeed(id, each, variables, supplied, settings.config)
-              : obstacleNeed(id, each, settings.config),
-          ),
-          ...loginNeeds(skill, noticed, supplied, settings, onHost),
-        ]
-      : [];
+    const checks = { variables, isUnset, variable, onHost, has, program, packages, toInstall };
+    const undeclared = (noticed && undeclaredNeeds?.(skill, noticed, supplied, settings, checks)) || [];
     // The patterns, the model and its declarations may each have named one need.
     const all = [...declared, ...undeclared];
     const isFirst = (need: MissingRequirement) =>
@@ -144,21 +115,6 @@ export function requirementChecker(
     const wanted = harmsOr(undeclared.filter((need) => need.kind === "package" || isFirst(need)));
     return skill.skipsChecks ? { missing: [], wanted: [...declared, ...wanted] } : { missing: declared, wanted };
   };
-}
-
-/** Installing a program is no use if the sandbox keeps it from what it works on. */
-function isOutOfReach(program: string, { obstacles }: Noticed, { config }: Settings): boolean {
-  const blocked = obstacles.filter(({ kind }) => config.skills.sandbox && ["device", "gpu", "sockets"].includes(kind));
-  return blocked.some(({ name }) => name.split(" ")[0] === program);
-}
-
-/** Without scripts of its own, a skill is nothing but the command that its one package gives. */
-function absentPackage({ name, bins = [] }: Package, { requires, noticed }: Skill): MissingRequirement {
-  const reason = t("skill.packageAbsent", { name });
-  const required = [...requires.bins, ...(noticed?.requiredBins ?? [])];
-  const isAll = !noticed?.hasScripts && noticed?.packages.length === 1;
-  const isMain = bins.some((each) => isAll || required.includes(each));
-  return isMain ? impossible(name, reason) : { ...other(name, reason), fatal: true };
 }
 
 /** Google's API client runs on httplib2, whose newer versions ignore the sandbox's proxy without PySocks. */

@@ -1,0 +1,80 @@
+import type { Settings } from "../../../core/settings.ts";
+import { type Text, t } from "../../../locales/text.ts";
+import { type MissingRequirement, other } from "../entry.ts";
+import type { Noticed, Package, Skill } from "../skill.ts";
+import type { Supplied } from "../supplied.ts";
+import { loginNeeds } from "./logins.ts";
+import { hostNeed, impossible, obstacleNeed } from "./obstacles.ts";
+
+export { savedLogins } from "../saved-logins.ts";
+
+/** The checks of one skill that its declared needs get too. */
+interface Checks {
+  variables: Record<string, string>;
+  isUnset: (name: string) => boolean;
+  variable: (name: string) => MissingRequirement;
+  onHost: (program: string) => boolean;
+  /** On the host, or among the skill's own files and packages. */
+  has: (program: string) => boolean;
+  program: (name: string) => MissingRequirement;
+  /** Those that are not installed yet. */
+  packages: Package[];
+  toInstall: (names: string[]) => Text;
+}
+
+export type UndeclaredNeeds = typeof undeclaredNeeds;
+
+/** What a skill lacks of the things that were noticed in its text and files. */
+export function undeclaredNeeds(
+  skill: Skill,
+  noticed: Noticed,
+  supplied: Supplied,
+  settings: Settings,
+  { variables, isUnset, variable, onHost, has, program, packages, toInstall }: Checks,
+): MissingRequirement[] {
+  const { id } = skill;
+  const names = [...new Set(packages.map(({ name }) => name))];
+  const keys = [...noticed.env, ...(supplied.unreviewed ? skill.optionalEnv : [])];
+  const marked = (need: MissingRequirement) => ({ ...need, optional: noticed.forSomeJobs?.includes(need.name) });
+  return [
+    ...[...new Set(keys)].filter(isUnset).map(variable),
+    ...noticed.otherEnv
+      .filter(isUnset)
+      .map(variable)
+      .map(marked)
+      .filter(({ kind, optional }) => kind === "grant" || optional),
+    ...noticed.bins
+      .filter((name) => !has(name) && !isOutOfReach(name, noticed, settings))
+      .map(program)
+      .map(marked)
+      .filter(({ kind }) => kind !== "package"),
+    ...(names.length > 0
+      ? [{ name: names.join(", "), kind: "package" as const, remedy: toInstall(names), packages }]
+      : []),
+    ...packages
+      .filter(({ name, guessed }) => guessed && !supplied.absent?.includes(name))
+      .map(({ name }) => other(name, t("skill.packageGuessed", { name }))),
+    ...packages.filter(({ name }) => supplied.absent?.includes(name)).map((each) => absentPackage(each, skill)),
+    ...noticed.obstacles.flatMap((each) =>
+      each.kind === "host" || each.kind === "database"
+        ? hostNeed(id, each, variables, supplied, settings.config)
+        : obstacleNeed(id, each, settings.config),
+    ),
+    ...loginNeeds(skill, noticed, supplied, settings, onHost),
+  ];
+}
+
+/** Installing a program is no use if the sandbox keeps it from what it works on. */
+function isOutOfReach(program: string, { obstacles }: Noticed, { config }: Settings): boolean {
+  const blocked = obstacles.filter(({ kind }) => config.skills.sandbox && ["device", "gpu", "sockets"].includes(kind));
+  return blocked.some(({ name }) => name.split(" ")[0] === program);
+}
+
+/** Without scripts of its own, a skill is nothing but the command that its one package gives. */
+function absentPackage({ name, bins = [] }: Package, { requires, noticed }: Skill): MissingRequirement {
+  const reason = t("skill.packageAbsent", { name });
+  const required = [...requires.bins, ...(noticed?.requiredBins ?? [])];
+  const isAll = !noticed?.hasScripts && noticed?.packages.length === 1;
+  const isMain = bins.some((each) => isAll || required.includes(each));
+  return isMain ? impossible(name, reason) : { ...other(name, reason), fatal: true };
+}
