@@ -199,6 +199,8 @@ it("says that a skill cannot work when the index lacks the package that is all i
   bot.claude.script(call("report_needs", { packages }));
   await bot.tap(await bot.ask("/skill setup cards"), "Install packages");
   const outcome = await bot.sees(/cannot work here as it is.*the package index lacks it/s);
+  // The installer's own words are not translated.
+  bot.given.push(outcome.text.match(/^npm error.*/gm));
   expect(outcome.buttons.map(({ label }) => label)).toEqual(["Try the packages again"]);
 });
 
