@@ -19,7 +19,7 @@ import { SkillPrompt } from "./prompt.ts";
 import { SkillRegistry } from "./registry.ts";
 import type { SkillSet } from "./skill-set.ts";
 import { mergeState, stateFolder } from "./state-folder.ts";
-import { CONNECTION_PREFIX, enteredFolder, markChanged } from "./supplied.ts";
+import { CONNECTION_PREFIX, enteredFolder, hasConnections, markChanged } from "./supplied.ts";
 import { skillTools } from "./tools.ts";
 
 type SkillsFeatureDeps = Settings &
@@ -42,7 +42,10 @@ export async function createSkills(deps: SkillsFeatureDeps): Promise<Feature> {
     const [before, skillSet] = [followed, registry.latest];
     if (before.skillSet === skillSet) return;
     const holders = [...skillSet.entries.values()].filter(
-      ({ id, holdsKey }) => holdsKey || accessOf(deps.config.skills, id).read.length > 0,
+      ({ id, skill, supplied, holdsKey }) =>
+        hasConnections(supplied) ||
+        (holdsKey && skill.noticed?.signIns.length) ||
+        accessOf(deps.config.skills, id).read.length > 0,
     );
     followed = { skillSet, connections: holders.flatMap(({ supplied }) => supplied.connections) };
     for (const kind of before.connections) if (!followed.connections.includes(kind)) await revoke(kind);

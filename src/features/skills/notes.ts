@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { inEnglish } from "../../locales/text.ts";
 import { remedyOf, type SkillEntry } from "./entry.ts";
+import { givenVariables } from "./supplied.ts";
 
 /** Other agents' tools, and what does their job here. */
 export const EQUIVALENTS: [names: string, here: string][] = [
@@ -50,7 +51,7 @@ export function notesOn({ id, skill, folder, wanted, runsCode, supplied }: Skill
   const listed = (needs: SkillEntry["wanted"]) => needs.map((need) => `- ${inEnglish(remedyOf(need))}`).join("\n");
   const verdicts = listed(wanted.filter(({ verdict }) => verdict));
   const remedies = listed(wanted.filter(({ verdict }) => !verdict));
-  const isGiven = (name: string) => name in supplied.entered || supplied.granted.includes(name);
+  const given = givenVariables(supplied);
   return [
     verdicts && `Tell the person this before you use it:\n${verdicts}`,
     foreignToolsIn(body),
@@ -60,7 +61,7 @@ export function notesOn({ id, skill, folder, wanted, runsCode, supplied }: Skill
     runsCode && hasCommands
       ? `Run its commands with exec and skill "${id}". Leave a file for the person in the folder where exec starts, and use send_file. To change one of its own files, use exec too.`
       : "",
-    ...(runsCode ? placeholders.filter(([name]) => isGiven(name)) : []).map(
+    ...(runsCode ? placeholders.filter(([name]) => given.includes(name)) : []).map(
       ([name, place]) => `Where it takes a key as ${place}, use $${name}, with exec and skill "${id}".`,
     ),
     ...(runsCode ? supplied.files : []).map(

@@ -1,12 +1,12 @@
 import { lstatSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { OWNER } from "../../core/caller.ts";
 import type { Home } from "../../core/home.ts";
 import { codeOf } from "../../lib/errors.ts";
 import type { SkillEntry } from "./entry.ts";
 import { namesIn, realPathIn } from "./folder.ts";
 import type { SignIn } from "./skill.ts";
-import { copyFolder, copyPlace, homeOf, stateFolder } from "./state-folder.ts";
+import { copyFolders, copyPlace, homeOf, stateFolder } from "./state-folder.ts";
 
 /** A program makes its folder, and settings in it, before anyone has signed in. */
 const LOGIN_FILE = /auth|token|credential|session|cookie|^hosts/i;
@@ -20,11 +20,11 @@ export function savedLogins(
   return signIns
     .flatMap(({ saved, logins }) => (saved ? [saved] : logins.map((path) => `~/${path}`)))
     .flatMap((place) => {
-      const copy = copyFolder(copyPlace(stateFolder(home, OWNER), entry), entry.folder ?? "");
+      const copy = copyFolders(copyPlace(stateFolder(home, OWNER), entry), entry.folder ?? "");
       // A program can replace any folder inside the one that it is given with a link.
       const [root, inside] = place.startsWith("~")
         ? [homeOf(home, OWNER, entry), place.slice(2)]
-        : [join(copy, "../.."), join("skills", basename(copy), place)];
+        : [copy.root, relative(copy.root, join(copy.folder, place))];
       const names = namesIn(root, `${inside}/`).filter((path) => LOGIN_FILE.test(basename(path)));
       return [inside, ...names].flatMap((path) => realPathIn(root, path) ?? []).filter(isFile);
     });

@@ -23,9 +23,10 @@ export function copyPlace(state: string, entry: Named): string {
   return join(state, folderName("copy", entry));
 }
 
-/** The copy itself, in that place. Skills expect to lie in a folder named `skills`. */
-export function copyFolder(place: string, original: string): string {
-  return join(place, "work", "skills", basename(original));
+/** In that place: all that programs may write to, and the copy inside it. Skills expect to lie in a folder named `skills`. */
+export function copyFolders(place: string, original: string): { root: string; folder: string } {
+  const root = join(place, "work");
+  return { root, folder: join(root, "skills", basename(original)) };
 }
 
 /** Code that was planted while anyone could use the skill must not run with a key, nor a cached key outlast its grant. */

@@ -53,8 +53,13 @@ export function markChanged(home: Home): void {
   writeFileSync(setupMarker(home), randomUUID());
 }
 
-export function hasConnections({ granted, logins, files, entered }: Supplied): boolean {
-  return granted.length + logins.length + files.length + Object.keys(entered).length > 0;
+/** The names of the variables that were granted or entered. */
+export function givenVariables({ granted, entered }: Supplied): string[] {
+  return [...granted, ...Object.keys(entered)];
+}
+
+export function hasConnections(supplied: Supplied): boolean {
+  return givenVariables(supplied).length + supplied.logins.length + supplied.files.length > 0;
 }
 
 /** A skill from another source that takes this one's name has not been agreed to. */

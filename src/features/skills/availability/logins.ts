@@ -10,7 +10,7 @@ import { isOwnKeyFile } from "../needs/logins.ts";
 import { exposesPrivateData } from "../sandbox-host.ts";
 import { savedLogins } from "../saved-logins.ts";
 import type { Noticed, SignIn, Skill } from "../skill.ts";
-import { hasConnections, type Supplied } from "../supplied.ts";
+import { givenVariables, hasConnections, type Supplied } from "../supplied.ts";
 
 /** Variables that do in place of a program's sign-in. */
 const TOKENS = new Map([
@@ -33,7 +33,7 @@ export function loginNeeds(
   const hasOtherWay =
     !noticed.reviewed && (hasConnections(supplied) || logins.length + requires.env.length + noticed.env.length > 0);
   const folder = dirname(skillFile);
-  const given = [...Object.keys(supplied.entered), ...supplied.granted];
+  const given = givenVariables(supplied);
   const isDone = (each: SignIn) =>
     given.some((name) => TOKENS.get(each.program)?.includes(name)) ||
     each.logins.some(canBeOpened) ||

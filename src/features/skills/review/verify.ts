@@ -99,10 +99,11 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
   const packages = first(report.packages, MAX_PACKAGES).flatMap((each) => packageIn(each, evidence, isProgram));
   const bins = unique([...programs.map(({ name }) => name), ...packages.flatMap((each) => each.bins ?? [])]);
   const tools = [...bins, ...packages.map(({ name }) => name), ...skill.requires.bins];
+  const isPlaceholder = (words: string) => words.length <= MAX_QUOTE_LENGTH && evidence.has(words);
   const isBorneOut = ({ name, standsFor = "", readBy = "" }: Item<"variables">) =>
     evidence.has(name) ||
     tools.includes(readBy) ||
-    ((isSecretName(name) || ACCOUNT.test(name)) && standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor));
+    ((isSecretName(name) || ACCOUNT.test(name)) && isPlaceholder(standsFor));
   const variables = reported.filter(
     (each) => isOwnersToGive(each.name) && isBorneOut(each) && !isWithheld(each.name, skill.id, settings),
   );
@@ -119,7 +120,7 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
       ...programs.flatMap(({ name, required }) => (required === false ? name : [])),
     ],
     placeholders: variables.flatMap(({ name, standsFor = "" }): [string, string][] =>
-      standsFor.length <= MAX_QUOTE_LENGTH && evidence.has(standsFor) && !evidence.has(name) ? [[name, standsFor]] : [],
+      isPlaceholder(standsFor) && !evidence.has(name) ? [[name, standsFor]] : [],
     ),
     bins,
     requiredBins: programs.flatMap(({ name, required }) => (required ? name : [])),

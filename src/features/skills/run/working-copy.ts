@@ -6,7 +6,7 @@ import { codeOf, rethrowDefect } from "../../../lib/errors.ts";
 import { isWithin } from "../../../lib/processes/paths.ts";
 import { Folder } from "../../files/index.ts";
 import { readJson } from "../folder.ts";
-import { copyFolder } from "../state-folder.ts";
+import { copyFolders } from "../state-folder.ts";
 
 const MAX_FILES = 3000;
 const MAX_COPIED_BYTES = 1_000_000;
@@ -40,8 +40,7 @@ export class WorkingCopy {
     this.original = original;
     this.#manifest = join(place, "manifest.json");
     this.#base = dirname(place);
-    this.folder = copyFolder(place, original);
-    this.root = join(this.folder, "../..");
+    ({ root: this.root, folder: this.folder } = copyFolders(place, original));
   }
 
   /** `links` are more of them, by path. `apply` must make the changes from inside the sandbox. Resolves to whether the copy can be used. */
