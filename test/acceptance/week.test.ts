@@ -83,7 +83,10 @@ it("lives through a week of four people, in three languages, on both platforms a
   await bot.sees(/De Son: on my way/, telegram.chatOf(OTHER_MEMBER));
 
   // Sunday: the week in review.
+  const before = tablets();
   comes(7, "07:00");
+  // The days that were skipped bring one late reminder, which must not be taken for an answer.
+  await expect.poll(tablets).toBe(before + 1);
   expect((await bot.use("cron", { action: "runs", job_id: "1" }, FATHER)).text).toMatch(/done/i);
   expect((await bot.ask("/week", OMA)).text).toMatch(/Montag.*Tabletten/s);
   expect(bot.claude.count).toBe(8);
