@@ -160,6 +160,13 @@ it("installs what it can over the API, and names the package that does not exist
   ]);
 });
 
+it("names every package that failed, also past those whose errors it shows", async () => {
+  const files = at("tides", { "SKILL.md": "# Tides\n\nTide times.", "requirements.txt": "aa\nbb\ncc\ndd\nee" });
+  const bot = await startBuilt({ files, env: { PATH: tempHome({}) }, config: { skills: { sandbox: false } } });
+  const { text } = await bot.tap(await bot.ask("/skill setup tides"), "Install packages");
+  expect(text).toMatch(/cc could not be installed:.*dd, ee could not be installed/s);
+});
+
 it("says what a skill lacks when it is called by its own command", async () => {
   const files = { "workspace/skills/sea-2/SKILL.md": "---\ndescription: Sea\nrequires: {bins: [seactl]}\n---\nGo." };
   const bot = await startBuilt({ files });

@@ -58,6 +58,7 @@ it.each<[string, string, Record<string, string>, string[]]>([
     ["@sea/kit"],
   ],
   ["nothing in a skill's tests", "", { "tests/a.py": "import pytest" }, []],
+  ["nothing in minified code", "", { "a.min.js": 'require("sea-kit")' }, []],
   ["only global installs", "Run `npm install react`, then npm i -g sea-tool and wait.", {}, ["sea-tool"]],
   [
     "a program, but not one that it ships",
@@ -292,6 +293,14 @@ it.each([
 ])("takes a program's command from %j or the text", async (more, body, command) => {
   const entry = await entryWith(body, {}, { metadata: { openclaw: { requires: { bins: ["seactl"] }, ...more } } });
   expect(entry.missing.map((need) => need.command)).toEqual([command]);
+});
+
+it("says where to get an installer that the host lacks", async () => {
+  const openclaw = { requires: { bins: ["seactl"] }, install: [{ kind: "cargo", crate: "sea" }] };
+  const { missing } = await entryWith("Do.", {}, { metadata: { openclaw } }, { PATH: tempHome({}) });
+  expect(inEnglish(missing[0]!.remedy)).toBe(
+    "install Rust (https://rustup.rs), and then seactl with: cargo install sea",
+  );
 });
 
 it("does not give one program's install command for another", async () => {

@@ -8,6 +8,13 @@ import { namesIn } from "../folder.ts";
 import { OF_MACOS } from "../needs/macos.ts";
 import type { InstallCommand, Noticed, Skill } from "../skill.ts";
 
+/** A distribution's own Go and Rust are too old for many programs. */
+const INSTALLERS = new Map([
+  ["brew", "Homebrew (https://brew.sh)"],
+  ["go", "Go (https://go.dev/dl)"],
+  ["cargo", "Rust (https://rustup.rs)"],
+]);
+
 /** With the first command that this host can run, or else with every way that there is. */
 export function programNeed(name: string, skill: Skill, onHost: (name: string) => boolean): MissingRequirement {
   const { noticed } = skill;
@@ -36,7 +43,7 @@ export function programNeed(name: string, skill: Skill, onHost: (name: string) =
 }
 
 function remedyBy({ program: name, tool, command, quoted }: InstallCommand, hasTool: boolean): Text {
-  const installer = tool === "brew" ? "Homebrew" : tool;
+  const installer = INSTALLERS.get(tool) ?? tool;
   const first = hasTool ? [] : [t("skill.needsProgram", { name: installer }), "; "];
   if (quoted) return [...first, t("skill.needsOwnCommand", { name, command })];
   return hasTool

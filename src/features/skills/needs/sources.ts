@@ -17,7 +17,7 @@ const LANGUAGES: [Language, RegExp][] = [
   ["node", /^[cm]?[jt]s$|^(java|type)script$|^node$|^bun$|^tsx$/],
 ];
 const MANIFEST = /(^|\/)(package\.json|requirements\.txt|pyproject\.toml)$/;
-const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*[._-](test|spec)\.\w+|conftest\.py|setup\.py|[^/]*\.(config|d)\.\w+)$/;
+const NO_SCRIPT = /(^|\/)(test_[^/]*|[^/]*[._-](test|spec)\.\w+|conftest\.py|setup\.py|[^/]*\.(config|d|min)\.\w+)$/;
 
 export type Language = "shell" | "python" | "node" | "other";
 
@@ -87,7 +87,7 @@ function readInto(sources: Sources, folder: string, path: string): void {
   const extension = extname(path).slice(1);
   const isReadme = /^readme\.md$/i.test(path);
   const isManifest = MANIFEST.test(path);
-  if (!isManifest && !isReadme && ((extension && languageOf(extension) === "other") || TEST_FILE.test(path))) return;
+  if (!isManifest && !isReadme && ((extension && languageOf(extension) === "other") || NO_SCRIPT.test(path))) return;
   if (sources.scripts.length >= MAX_READ || statSync(join(folder, path)).size > MAX_FILE_BYTES) return;
   const text = readFileSync(join(folder, path), "utf8").replace(/^\ufeff|\r/g, "");
   const interpreter = /^#!.*\b(bash|sh|python|node|uv)\d*\b/.exec(text.slice(0, 100))?.[1]?.replace("uv", "python");

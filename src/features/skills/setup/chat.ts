@@ -164,11 +164,13 @@ async function installFromChat(
   stopped: AbortSignal,
 ): Promise<Answer> {
   const report = installPackages(entry, deps, stopped).then(async ({ installed, failed }): Promise<Answer> => {
+    const others = failed.slice(MAX_FAILURES_SHOWN).map(({ name }) => name);
     const outcome = joined([
       installed.length > 0 && t("skillSetup.installed", { names: installed.join(", ") }),
       ...failed
         .slice(0, MAX_FAILURES_SHOWN)
         .map(({ name, why }) => [t("skillSetup.failed", { name }), "\n", codeBlock(why)]),
+      others.length > 0 && t("skill.needsFailedPackages", { names: others.join(", "), id: entry.id }),
     ]);
     const rest = await setupPanel(deps, (await registry.current()).get(entry.id));
     const names = (list: string[]) => list.join(", ") || "none";
