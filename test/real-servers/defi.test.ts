@@ -49,6 +49,7 @@ it("quotes and swaps on Uniswap's contracts, and only within what the owner has 
   expect(Number.parseFloat(large.buy)).toBeCloseTo(bought, 3);
   expect(Number.parseFloat(large.buy_at_least)).toBeCloseTo(bought * 0.995, 3);
   expect(large).toMatchObject({ fee_tier: 3000, slippage_bps: 50, price_impact_bps: 196, warning: expect.any(String) });
+  expect((await resultOf({ action: "quote", sell: "ETH", buy: "USDC", amount: 1e-7 })).sell).toBe("0.0000001 ETH");
   expect((await run({ action: "swap", sell: "ETH", buy: "USDC", amount: "1", fee: 10_000 })).text).toContain(
     "can fill",
   );

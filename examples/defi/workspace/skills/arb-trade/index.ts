@@ -41,7 +41,9 @@ async function trade(input: Input) {
   const [sell, buy] = await Promise.all([tokenNamed(input.sell, weth), tokenNamed(input.buy, weth)]);
   if (sell.address === buy.address) throw new Error("Those are the same token to Uniswap.");
   const isExactOutput = input.amount_of === "buy";
-  const wanted = { sell, buy, isExactOutput, amount: amountOf(String(input.amount), isExactOutput ? buy : sell) };
+  // `String` would write a small number as 1e-7.
+  const written = input.amount.toLocaleString("en", { useGrouping: false, maximumSignificantDigits: 17 });
+  const wanted = { sell, buy, isExactOutput, amount: amountOf(written, isExactOutput ? buy : sell) };
   if (input.action === "quote") return quote(wanted, input.slippage_bps, input.fee);
   // Bellhop sets this to the preview that the owner has approved. The model cannot.
   if (!process.env.BELLHOP_APPROVED) throw new Error("A swap needs an approved quote.");
