@@ -18,7 +18,7 @@ it("takes Claude Desktop's block as it is, whatever the servers are called and w
   const proxy = await socksTo(bot.chat, bot.claude, modern);
   bot.configure({ proxy: proxy.url });
   const mcpServers = { memory: { ...LOCAL, env: { LEGACY: "reject" } }, "Home Assistant": { url: modern.url } };
-  const block = JSON.stringify({ mcpServers }, null, 2).slice(2, -2).replace(/^ {2}/gm, "");
+  const block = JSON.stringify({ mcpServers }, null, 2).slice(2, -2);
   appendFileSync(join(bot.home, "config.yml"), `\n${block}\n`);
   await bot.restart();
   const rows: { id: string; name: string; source: string }[] = await bot.json("skills", "list");

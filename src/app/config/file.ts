@@ -1,5 +1,6 @@
 import { type Document, parseDocument } from "yaml";
 import { PLATFORMS } from "../platforms.ts";
+import { withPastedServers } from "./pasted-servers.ts";
 
 /** The variables that these keys fall back on. */
 export const USUAL_VARIABLES: Record<string, string> = {
@@ -9,7 +10,7 @@ export const USUAL_VARIABLES: Record<string, string> = {
 
 /** `config.yml` with its comments, and every value as it is written. */
 export function parseConfig(source: string): Document {
-  return parseDocument(source, { schema: "failsafe", customTags: ["null"] });
+  return parseDocument(withPastedServers(source), { schema: "failsafe", customTags: ["null"] });
 }
 
 export function printConfig(document: Document): string {

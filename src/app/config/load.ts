@@ -20,9 +20,12 @@ interface Mistake {
 
 /** Reads `config.yml`, or refuses with file, line and remedy. Every secret in it is added to `secrets`. */
 export async function loadConfig(home: Home, env: Environment, secrets: Secrets): Promise<Config> {
-  const source = readTextFile(home.configFile) ?? "";
-  if (source.length > MAX_LENGTH)
+  const written = readTextFile(home.configFile) ?? "";
+  if (written.length > MAX_LENGTH)
     throw new Refusal(`${home.configFile} is over 1 MB. Check that it is the right file.`);
+  const source = written.includes('"mcpServers"')
+    ? (await import("./pasted-servers.ts")).withPastedServers(written)
+    : written;
   const lineCounter = new LineCounter();
   const refuse = (mistakes: Mistake[]) => {
     const lines = mistakes.map(({ offset, message }) => {
