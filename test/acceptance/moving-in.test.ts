@@ -333,3 +333,41 @@ it("does not claim to bring a key that the source lacks", async () => {
     expect.stringContaining("None was found"),
   ]);
 });
+
+it("makes nobody the owner when others were allowed by name, and says when --owner comes too late", async () => {
+  const source = tempHome({
+    "openclaw.json": '{ channels: { telegram: { botToken: "1:marker", allowFrom: ["@ada", "tg:1002"] } } }',
+    "workspace/skills/tides/SKILL.md": skill("tides", "requires:\n  env: [TIDE_KEY]\n"),
+  });
+  const { json, read } = commandLine();
+  const result = await json("import", "openclaw", source, "--yes");
+  expect([whyOf(result, "The owner"), whyOf(result, "TIDE_KEY")]).toEqual([
+    expect.stringContaining("--owner"),
+    expect.stringContaining("bellhop skills setup tides"),
+  ]);
+  expect(parse(read("config.yml")).owner).toBeUndefined();
+  await json("import", "openclaw", source, "--yes", "--owner", "telegram:1001");
+  const late = await json("import", "openclaw", source, "--yes", "--owner", "telegram:1003");
+  expect(whyOf(late, "The owner telegram:1003")).toContain("config.yml");
+  expect(parse(read("config.yml")).owner).toEqual(["telegram:1001"]);
+});
+
+it.each([
+  [["*"], []],
+  [["1001"], ["Told of a ferret."]],
+])("gives the owner the history of an unknown chat only if they were alone: %j", async (allowFrom, found) => {
+  const entry = { timestamp: "2026-05-02 20:15", content: "Told of a ferret.", session_key: "discord:5555" };
+  const source = tempHome({
+    "config.json": JSON.stringify({ channels: { discord: { enabled: true, token: "marker-1", allowFrom } } }),
+    "workspace/memory/history.jsonl": JSON.stringify(entry),
+  });
+  const { json } = commandLine();
+  await json("import", "nanobot", source, "--yes", "--owner", "discord:1001");
+  expect((await json("memory", "search", "ferret")).map(({ text }: { text: string }) => text)).toEqual(found);
+});
+
+it("does not guess the address of a provider that OpenClaw reaches by region", async () => {
+  const config = '{ agents: { defaults: { model: "stepfun/step-3" } }, env: { STEPFUN_API_KEY: "marker-1" } }';
+  const result = await commandLine().json("import", "openclaw", tempHome({ "openclaw.json": config }), "--dry-run");
+  expect(whyOf(result, "Model step-3, from stepfun")).toContain("bellhop setup");
+});

@@ -13,6 +13,8 @@ export function planAccounts(source: Source, draft: Draft, plan: Plan, chosen: s
       "The owner",
       "It is not clear who that is. Import with --owner telegram:ID, or claim the bot at its start.",
     );
+  for (const account of chosen.filter((each) => !owners.includes(each)))
+    plan.skip(`The owner ${account}`, "The home has an owner already. To change that, edit owner in config.yml.");
 
   for (const { platform, token, apiRoot, proxy, people, groups } of source.accounts) {
     const section = config.channels[platform];
@@ -35,9 +37,9 @@ export function planAccounts(source: Source, draft: Draft, plan: Plan, chosen: s
 }
 
 /** The owner is one person, so each platform gives one account: the first named as an owner, or the only one allowed. */
-function ownersIn({ owners, accounts }: Source): string[] {
+function ownersIn({ owners, accounts, isShared }: Source): string[] {
   const platformOf = (account: string) => splitAccount(account).channel;
   const named = owners.filter((each) => owners.find((other) => platformOf(other) === platformOf(each)) === each);
-  if (named.length > 0 || accounts.some(({ people }) => people.length > 1)) return named;
+  if (named.length > 0 || isShared) return named;
   return accounts.flatMap(({ platform, people }) => people.map((id) => accountKey(platform, id)));
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Temporal } from "temporal-polyfill";
 import type { BaseServices } from "../../app/services.ts";
+import { accountKey } from "../../core/address.ts";
 import { OWNER, type Scope } from "../../core/caller.ts";
 import type { Home } from "../../core/home.ts";
 import type { Db } from "../../core/store.ts";
@@ -51,7 +52,12 @@ export async function planContents(source: Source, home: Home, services: BaseSer
     });
 
   const zone = source.timezone ?? services.config.timezone ?? machineZone() ?? "UTC";
-  const isAlone = source.accounts.every(({ people }) => people.length <= 1);
+  // Then a chat that is not known here was the owner's too.
+  const isAlone =
+    !source.isShared &&
+    source.accounts.every(({ platform, people }) =>
+      people.every((id) => services.config.owner.includes(accountKey(platform, id))),
+    );
   const fresh: { note: Note; scope: Scope; at: number }[] = [];
   for (const note of source.notes) {
     if (done.has(markOf(note))) {

@@ -42,6 +42,10 @@ export class Draft {
     return withoutBlanks(this.#at(path)) !== undefined;
   }
 
+  hasVariable(name: string): boolean {
+    return !!(this.#added[name] ?? this.#saved.get(name));
+  }
+
   /** Returns whether the variable has that value now. */
   variable(name: string, value: string, what = `Variable ${name}`): boolean {
     const own = this.#added[name] ?? this.#saved.get(name);

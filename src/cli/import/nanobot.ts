@@ -16,11 +16,14 @@ const READ = [
   ..."type,auth,command,args,env,cwd,url,headers,toolTimeout,enabledTools"
     .split(",")
     .map((key) => `tools.mcpServers.*.${key}`),
-  "modelPresets",
+  "modelPresets.*.model",
+  "modelPresets.*.provider",
   "gateway.heartbeat.enabled",
   "tools.web.search.apiKey",
 ];
 const OTHER_PROTOCOLS = /^(azure_openai|bedrock|openai_codex|xai_grok|github_copilot|assemblyai)$/;
+/** The terminal, the web page and nanobot's own work. */
+const OWNERS_CHANNEL = /^(cli|websocket|webui|api|unified|cron|heartbeat|dream)$/;
 const TEMPLATE_LINE =
   /^(#.*|\(.*\)|-*|This file stores important information.*|\*This file is automatically updated by nanobot.*)$/;
 
@@ -33,11 +36,8 @@ export function readNanobot(folder: string): Source {
   const workspace = reader.workspace(textOf(defaults.workspace));
   source.timezone = textOf(defaults.timezone);
 
-  reader.contextFiles(workspace, ["SOUL.md", "IDENTITY.md", "AGENTS.md", "USER.md", "TOOLS.md", "HEARTBEAT.md"]);
-  if (at(config, "gateway.heartbeat.enabled") === false && source.files["HEARTBEAT.md"]) {
-    delete source.files["HEARTBEAT.md"];
-    reader.skip("HEARTBEAT.md", "The heartbeat is turned off there, and here the file would turn it on.");
-  }
+  reader.contextFiles(workspace, ["SOUL.md", "IDENTITY.md", "AGENTS.md", "USER.md", "TOOLS.md"]);
+  readHeartbeat(reader, workspace, at(config, "gateway.heartbeat.enabled") !== false);
   const memory = reader.text(join(workspace, "memory", "MEMORY.md"));
   if (memory?.split("\n").some((line) => !TEMPLATE_LINE.test(line.trim()))) source.memory = memory;
   else if (memory) reader.skip("MEMORY.md", "It holds only nanobot's template.");
@@ -78,6 +78,21 @@ function camelCased(value: unknown, parent = ""): unknown {
   );
 }
 
+/** nanobot does only what stands under "Active Tasks", and Bellhop would do all of the file. */
+function readHeartbeat(reader: Reader, workspace: string, isOn: boolean): void {
+  const text = reader.text(join(workspace, "HEARTBEAT.md"));
+  if (!text?.trim()) return;
+  if (!isOn)
+    return reader.skip("HEARTBEAT.md", "The heartbeat is turned off there, and here the file would turn it on.");
+  const [opening = "", ...sections] = `\n${text.replace(/<!--[^]*?(-->|$)/g, "")}`.split(/^[ \t]*(?=##[^#])/m);
+  const filled = sections.filter((each) => /^[ \t]*[^#\s]/m.test(each));
+  const active = filled.filter((each) => /^##\s*active tasks/i.test(each));
+  if (active.length === 0) return reader.skip("HEARTBEAT.md", 'It has nothing under "## Active Tasks".');
+  reader.source.files["HEARTBEAT.md"] = [opening, ...active].join("").trimStart();
+  for (const each of filled.filter((section) => !active.includes(section)))
+    reader.skip(`"${each.split("\n")[0]?.trim()}" in HEARTBEAT.md`, "Only the active tasks are brought.");
+}
+
 /** `history.jsonl`, or the `HISTORY.md` of older releases, whose entries start with a time in brackets. */
 function readHistory(reader: Reader, workspace: string): void {
   const add = (file: string, date: string | undefined, text: string | undefined, chat?: Chat) => {
@@ -95,15 +110,24 @@ function readHistory(reader: Reader, workspace: string): void {
   }
 }
 
-/** A session's key, such as `telegram:-100500:topic:7`. Those of the terminal and the web page are the owner's. */
+/** A session's key, such as `telegram:-100500:topic:7`. */
 function chatIn(key = ""): Chat | undefined {
   const [platform = "", id, , thread] = key.split(":");
-  if (!id || /^(cli|websocket|webui|api|unified|cron|heartbeat|dream)$/.test(platform)) return undefined;
+  if (!id || OWNERS_CHANNEL.test(platform)) return undefined;
   return { platform, id, thread };
 }
 
 function readAccounts(reader: Reader, config: Fields): void {
   const approved = at(reader.json(join(reader.source.folder, "pairing.json")), "approved");
+  const allowedOn = (name: string) => [
+    ...itemsOf(at(config, `channels.${name}.allowFrom`)),
+    ...itemsOf(at(approved, name)),
+  ];
+  // The history also holds the channels that are not brought. Older releases let everyone in if nobody is named.
+  reader.source.isShared = Object.entries(fieldsOf(config.channels)).some(([name, section]) => {
+    const people = new Set(textsOf(allowedOn(name)).map((each) => each.split("|")[0]));
+    return !!at(section, "enabled") && !OWNERS_CHANNEL.test(name) && (people.size !== 1 || people.has("*"));
+  });
   for (const platform of ["telegram", "discord"] as const) {
     const section = fieldsOf(at(config, `channels.${platform}`));
     if (!section.enabled) {
@@ -114,7 +138,7 @@ function readAccounts(reader: Reader, config: Fields): void {
       platform,
       token: reader.filled(section.token, `The ${platform} token`),
       proxy: reader.filled(section.proxy, `The ${platform} proxy`),
-      people: reader.ids(platform, [...itemsOf(section.allowFrom), ...itemsOf(at(approved, platform))]),
+      people: reader.people(platform, allowedOn(platform)),
       groups: reader.ids(platform, itemsOf(section.allowChannels)),
     });
   }
@@ -126,6 +150,7 @@ function serviceName(written: string): string {
 
 function readModel(reader: Reader, config: Fields, defaults: Fields): void {
   const { source } = reader;
+  const unknown: string[] = [];
   for (const [written, entry] of Object.entries(fieldsOf(config.providers))) {
     const [name, what] = [serviceName(written), `The provider ${written}`];
     const [key, baseUrl] = ["apiKey", "apiBase"].map((field) => reader.filled(at(entry, field), what) || undefined);
@@ -133,16 +158,23 @@ function readModel(reader: Reader, config: Fields, defaults: Fields): void {
     const provider = !OTHER_PROTOCOLS.test(name) && providerFor(name, { key, baseUrl });
     if (provider) source.providers.push(provider);
     else reader.skip(what, UNKNOWN_SERVICE);
+    if (!provider && name !== "assemblyai") unknown.push(name);
   }
   const preset = (name: unknown) => (isFields(name) ? name : fieldsOf(config.modelPresets)[textOf(name) ?? ""]);
   const [fallback, ...further] = itemsOf(defaults.fallbackModels);
-  source.model = modelIn(source, fieldsOf(preset(defaults.modelPreset) ?? defaults));
-  source.fallback = modelIn(source, fieldsOf(preset(fallback)));
+  source.model = modelIn(source, unknown, fieldsOf(preset(defaults.modelPreset) ?? defaults));
+  source.fallback = modelIn(source, unknown, fieldsOf(preset(fallback)));
+  for (const name of Object.keys(fieldsOf(config.modelPresets)))
+    if (![defaults.modelPreset, fallback].includes(name))
+      reader.skip(`The model preset ${name}`, "Bellhop has no presets. Choose a model in the chat with /model.");
   if (further.length > 0) reader.skip("Further fallback models", "Bellhop has one fallback.");
 }
 
-/** As nanobot chooses: the provider that is named, the model's prefix, its maker, a local server, then any key. */
-function modelIn({ providers }: Source, { model, provider }: Fields): ModelName | undefined {
+/**
+ * As nanobot chooses: the provider that is named, the model's prefix, its maker, a local server, then any key.
+ * The model may be at one of the `unknown` providers, so it is then not sent to whichever other has a key.
+ */
+function modelIn({ providers }: Source, unknown: string[], { model, provider }: Fields): ModelName | undefined {
   const written = textOf(model);
   if (!written) return undefined;
   const prefix = written.includes("/") ? serviceName(written.slice(0, written.indexOf("/"))) : "";
@@ -151,17 +183,20 @@ function modelIn({ providers }: Source, { model, provider }: Fields): ModelName 
   const forced = serviceName(textOf(provider) ?? "auto");
   const chosen =
     (forced === "auto" ? undefined : forced) ??
-    (setUp.includes(prefix) || OTHER_PROTOCOLS.test(prefix) ? prefix : undefined) ??
+    ([...setUp, ...unknown].includes(prefix) || OTHER_PROTOCOLS.test(prefix) ? prefix : undefined) ??
     setUp.find((name) => SERVICES[name]?.models?.test(written.toLowerCase())) ??
-    setUp.find((name) => !prefix && /^(vllm|ollama|lm_studio)$/.test(name)) ??
+    setUp.find((name) => !prefix && /^(vllm|ollama|lm_studio|atomic_chat|ovms)$/.test(name)) ??
+    unknown[0] ??
     setUp[0] ??
     (prefix || "anthropic");
-  const dropsPrefix = chosen === prefix || chosen === "aihubmix";
+  const dropsPrefix = chosen === prefix || SERVICES[chosen]?.bareNames;
   return { provider: chosen, name: dropsPrefix ? written.slice(written.indexOf("/") + 1) : written };
 }
 
 function readServer(reader: Reader, name: string, entry: Fields): void {
-  const tools = textsOf(entry.enabledTools ?? "*").map((tool) => tool.replace(`mcp_${name}_`, ""));
+  // nanobot's own name for a tool has the server's in front, and an underscore for each run of other marks.
+  const prefix = `mcp_${name}_`.replace(/[^a-z\d-]+/gi, "_");
+  const tools = textsOf(entry.enabledTools ?? "*").map((tool) => tool.replace(prefix, ""));
   reader.server(name, entry, {
     type: entry.type === "sse" ? "sse" : undefined,
     timeout_seconds: numberOf(entry.toolTimeout),

@@ -132,6 +132,14 @@ export class Reader {
     return [...new Set(ids)];
   }
 
+  /** The ids among those who may write on a platform. */
+  people(platform: Account["platform"], values: unknown[]): string[] {
+    const before = this.source.skipped.length;
+    const ids = this.ids(platform, values);
+    this.source.isShared ||= ids.length > 1 || this.source.skipped.length > before;
+    return ids;
+  }
+
   /** The keys that both programs spell alike. `value` reads a string or a secret. */
   server(name: string, entry: Fields, more: McpServer["entry"], value = this.filled.bind(this)): void {
     const what = `MCP server ${name}`;

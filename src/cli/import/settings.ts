@@ -28,16 +28,18 @@ export function planVariable(name: string, value: string, draft: Draft, plan: Pl
   return plan.skip(`Variable ${name}`, "It steers the program itself, and would mean something else here.") ?? false;
 }
 
-function planModel({ model, fallback, providers }: Source, draft: Draft, plan: Plan): void {
+function planModel({ program, model, fallback, providers }: Source, draft: Draft, plan: Plan): void {
   const { config } = draft.settings;
   const sectionOf = ({ name, protocol, baseUrl, key }: Provider) => {
     const place = { provider: protocol, base_url: baseUrl };
-    const usual = URL.canParse(baseUrl ?? "http://a") && keyVariableOf(place);
-    return { ...place, api_key: key && draft.reference(usual || `${name}_API_KEY`, key) };
+    const variable = URL.canParse(baseUrl ?? "http://a") && keyVariableOf(place);
+    return { ...place, api_key: key && draft.reference(variable || `${name}_API_KEY`, key) };
   };
   const name = model?.provider ?? "anthropic";
-  const main = providers.find((each) => each.name === name) ?? (model && providerFor(name, {}));
-  const what = model ? `Model ${model.name}` : "The Anthropic key";
+  // nanobot's config lists only the providers that were set up.
+  const usual = model && program === "nanobot" ? providerFor(name, {}) : undefined;
+  const main = providers.find((each) => each.name === name) ?? usual;
+  const what = model ? `Model ${model.name}, from ${name}` : "The Anthropic key";
   const own = endpointOf(config, "");
   const wanted = main && endpointOf({ ...config, model: { ...config.model, ...sectionOf(main) } }, "");
   const isSameServer = own.provider === wanted?.provider && own.base_url === wanted.base_url;

@@ -53,6 +53,11 @@ export async function planSkills(source: Source, draft: Draft, plan: Plan): Prom
       if (apiKey && !primary) plan.skip(`The key of the skill ${id}`, "The skill names no variable for it.");
       const given = Object.entries({ ...(apiKey && primary && { [primary]: apiKey }), ...env });
       const names = given.filter(([name, value]) => planVariable(name, value, draft, plan)).map(([name]) => name);
+      for (const name of skill.requires.env.filter((each) => copied.has(id) && !draft.hasVariable(each)))
+        plan.skip(
+          `${name} for the skill ${id}`,
+          `It is in none of the files. Give it with "bellhop skills setup ${id}".`,
+        );
       // What the source gave to its skill is not granted to another of that name.
       const undeclared = copied.has(id) ? names.filter((name) => !declared.includes(name)) : [];
       const granted = accessOf(settings.config.skills, id).env;

@@ -20,6 +20,8 @@ export interface Source {
   variables: Record<string, string>;
   jobs: Job[];
   accounts: Account[];
+  /** More than one person may write to it, counting those who cannot be brought. */
+  isShared?: boolean;
   /** As `platform:id`. */
   owners: string[];
   timezone?: string;

@@ -7,6 +7,8 @@ import type { Installation } from "./installation.ts";
 import { readTables } from "./state.ts";
 
 const OTHER_NAMES: Record<string, string> = { google: "gemini", lmstudio: "lm_studio" };
+/** OpenClaw reaches these at another address than nanobot, or at one that depends on the model or the region. */
+const ADDRESS_UNKNOWN = /^(opencode|stepfun|novita|longcat)$/;
 const PROTOCOLS: Record<string, Provider["protocol"]> = {
   "anthropic-messages": "anthropic",
   "openai-completions": "openai",
@@ -50,7 +52,8 @@ export async function readModels(installation: Installation): Promise<void> {
     const protocol = PROTOCOLS[textOf(api) ?? ""];
     const isNative = api !== undefined && !protocol;
     const provider = providerFor(name, { key, protocol, baseUrl: isNative ? undefined : reader.filled(baseUrl, what) });
-    if (provider && (!isNative || SERVICES[name])) source.providers.push(provider);
+    const isReachable = ADDRESS_UNKNOWN.test(name) ? baseUrl && !isNative : !isNative || SERVICES[name];
+    if (provider && isReachable) source.providers.push(provider);
     else if (key || configured.has(name)) reader.skip(what, UNKNOWN_SERVICE);
   }
 }

@@ -118,7 +118,7 @@ function readAccount({ reader, config, tables, secret }: Installation, platform:
     token,
     apiRoot: reader.filled(section.apiRoot, `The ${platform} API root`),
     proxy: reader.filled(section.proxy, `The ${platform} proxy`),
-    people: reader.ids(platform, section.dmPolicy === "disabled" ? [] : people),
+    people: reader.people(platform, section.dmPolicy === "disabled" ? [] : people),
     groups: reader.ids(platform, section.groupPolicy === "disabled" ? [] : groups),
   });
 }
