@@ -127,6 +127,7 @@ it("gives the model a long skill whole, also behind a long output", async () => 
 
 it("lets a command add to Python's path, and never replace it", async () => {
   const { exec } = await start();
+  expect(await exec(String.raw`printf '\033[31mred\033[0m'`)).toBe("red");
   expect(await exec("PYTHONPATH=/mine printenv PYTHONPATH")).toMatch(/^\/mine:.*python-proxy/);
   expect(await exec("cd . && export PYTHONPATH='/a b'; echo $PYTHONPATH")).toMatch(/^\/a b:.*python-proxy/);
   expect(await exec("for a in 1; do A=1 PYTHONPATH=src printenv PYTHONPATH; done")).toMatch(/^src:.*python-proxy/);

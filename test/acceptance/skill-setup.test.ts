@@ -126,6 +126,8 @@ it("installs a skill's packages for it alone, after consent", async () => {
   expect((await bot.use("exec", { command: "knot" })).failed).toBe(true);
   const command = "knot; tide; python scripts/high.py; node scripts/knot.mjs";
   expect((await bot.use("exec", { skill: "rigging", command })).text).toMatch(/^tied\nflood\nnoon\nbowline/);
+  const caching = "mkdir -p /node_modules/.cache/knot && echo cached; touch /node_modules/a || echo guarded";
+  expect((await bot.use("exec", { skill: "rigging", command: caching })).text).toMatch(/^cached\nguarded/);
   expect(await bot.json("skills", "setup", "rigging")).toMatchObject({ installed: [], missing: [] });
 });
 

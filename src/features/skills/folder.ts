@@ -73,8 +73,8 @@ export function resourceList(folder: string): string {
   return [...paths.slice(0, MAX_LISTED), more].join(", ");
 }
 
-/** The files beside `SKILL.md`, two folders deep, and no more than it takes to fill a list. */
-export function resourcesIn(folder: string, prefix = "", depth = 2): string[] {
+/** The files beside `SKILL.md`, three folders deep, and no more than it takes to fill a list. */
+export function resourcesIn(folder: string, prefix = "", depth = 3): string[] {
   const shown = shownIn(join(folder, prefix));
   const paths = shown.slice(0, MAX_LISTED + 1).flatMap((entry) => {
     const path = join(prefix, entry.name);

@@ -82,6 +82,9 @@ export function notesOn({ id, skill, folder, wanted, runsCode, supplied }: Skill
     runsCode && programs.includes("codex")
       ? "Give Codex </dev/null. If `echo $BELLHOP_SANDBOX` prints 1, commands run in a sandbox, inside which Codex cannot start its own: then give it --sandbox danger-full-access in place of --full-auto. Otherwise never turn its sandbox off."
       : "",
+    runsCode && /(?<![\w.~}-])\/workspace\//.test(body)
+      ? "There is no /workspace here. Keep what it would keep there under $HOME, with exec."
+      : "",
     runsCode && skill.noticed?.serves
       ? "Each command has a network of its own. So start its server with & and call it in the same command, with curl --noproxy '*'."
       : "",

@@ -250,6 +250,20 @@ it("finds a script under the skill's name without its number, and where it was p
   );
 });
 
+it("finds a script in scripts/ by its bare name, where it is run", async () => {
+  const entry = await entryWith("Do.", { "scripts/a.py": "" });
+  const located = (command: string) => withSkillPaths(command, entry, "/nowhere");
+  const path = `${entry.folder}/scripts/a.py`;
+  expect(located("a.py list && python3 a.py; cp b.py a.py")).toBe(`${path} list && python3 ${path}; cp b.py a.py`);
+  expect(located("cd mine; python3 a.py")).toBe("cd mine; python3 a.py");
+});
+
+it("says that there is no /workspace", async () => {
+  const notes = async (body: string) => notesOn(await entryWith(body), body).join();
+  expect(await notes("Log to `/workspace/log.txt`.")).toContain("no /workspace");
+  expect(await notes("Log to `~/.sea/workspace/log.txt`.")).not.toContain("no /workspace");
+});
+
 it("finds the skill's folder in the value of a variable or an option", async () => {
   const entry = await entryWith("Do.", { "a.yml": "" });
   expect(withSkillPaths('LIB={baseDir} sea --config="{baseDir}/a.yml" --out=a.yml', entry, "/nowhere")).toBe(

@@ -69,6 +69,24 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     [/^install sea-cli/, /^give it SEA_API_KEY/, /^give it SEA_REGION/],
   ],
   [
+    "a model's key that the skill's program needs, though Bellhop has one of that name",
+    "Run seactl.",
+    {
+      programs: [{ name: "seactl" }],
+      variables: [{ name: "ANTHROPIC_API_KEY", required: true, readBy: "seactl" }],
+    },
+    [/^give it ANTHROPIC_API_KEY/, NO_SOURCE],
+  ],
+  [
+    "a side job's package, and the memory of a side job's program, as such",
+    "Run `opencode run a`, or sea-lint.\n```bash\nopencode run a\nopencode run b\n```",
+    {
+      programs: [{ name: "opencode", required: false }],
+      packages: [{ manager: "pip", name: "sea-lint>=2", forSomeJobs: true }],
+    },
+    [/^for some of its jobs only: install opencode-ai, sea-lint/, /^for some of its jobs only: .*memory_mb/],
+  ],
+  [
     "what only a side job needs, last",
     "seactl draws with SEA_PRO_KEY in SEA_COLOUR, and needs SEA_ZONE.",
     {

@@ -35,7 +35,11 @@ export function undeclaredNeeds(
   const { id } = skill;
   const names = [...new Set(packages.map(({ name }) => name))];
   const keys = [...noticed.env, ...(supplied.unreviewed ? skill.optionalEnv : [])];
-  const marked = (need: MissingRequirement) => ({ ...need, optional: noticed.forSomeJobs?.includes(need.name) });
+  const isForSideJob = (name: string) => !!noticed.forSomeJobs?.includes(name) && !skill.requires.bins.includes(name);
+  const marked = (need: MissingRequirement) => (isForSideJob(need.name) ? { ...need, optional: true } : need);
+  const isSidePackage = ({ name, bins }: Package) =>
+    !bins?.some((each) => skill.requires.bins.includes(each)) && (isForSideJob(name) || !!bins?.every(isForSideJob));
+  const installation = { name: names.join(", "), kind: "package" as const, packages };
   return [
     ...[...new Set(keys)].filter(isUnset).map(variable),
     ...noticed.otherEnv
@@ -49,16 +53,18 @@ export function undeclaredNeeds(
       .map(marked)
       .filter(({ kind }) => kind !== "package"),
     ...(names.length > 0
-      ? [{ name: names.join(", "), kind: "package" as const, remedy: toInstall(names), packages }]
+      ? [{ ...installation, remedy: toInstall(names), optional: packages.every(isSidePackage) }]
       : []),
     ...packages
       .filter(({ name, guessed }) => guessed && !supplied.absent?.includes(name))
       .map(({ name }) => other(name, t("skill.packageGuessed", { name }))),
-    ...packages.filter(({ name }) => supplied.absent?.includes(name)).map((each) => absentPackage(each, skill)),
+    ...packages
+      .filter(({ name }) => supplied.absent?.includes(name))
+      .map((each) => absentPackage(each, skill, isSidePackage(each))),
     ...noticed.obstacles.flatMap((each) =>
       each.kind === "host" || each.kind === "database"
         ? hostNeed(id, each, variables, supplied, settings.config)
-        : obstacleNeed(id, each, settings.config),
+        : obstacleNeed(id, each, settings.config).map(marked),
     ),
     ...loginNeeds(skill, noticed, supplied, settings, onHost),
   ];
@@ -71,8 +77,13 @@ function isOutOfReach(program: string, { obstacles }: Noticed, { config }: Setti
 }
 
 /** Without scripts of its own, a skill is nothing but the command that its one package gives. */
-function absentPackage({ name, bins = [] }: Package, { requires, noticed }: Skill): MissingRequirement {
+function absentPackage(
+  { name, bins = [] }: Package,
+  { requires, noticed }: Skill,
+  optional: boolean,
+): MissingRequirement {
   const reason = t("skill.packageAbsent", { name });
+  if (optional) return { ...other(name, reason), optional };
   const required = [...requires.bins, ...(noticed?.requiredBins ?? [])];
   const isAll = !noticed?.hasScripts && noticed?.packages.length === 1;
   const isMain = bins.some((each) => isAll || required.includes(each));

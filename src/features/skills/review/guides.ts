@@ -10,6 +10,7 @@ const MAX_BYTES = 200_000;
 const SHORT_BODY_LENGTH = 500;
 const GUIDE =
   /^(Cargo\.toml|go\.mod)$|(install|set-?up|started|quick-?start|auth|config|require).*\.md$|(env|config|credentials).*[.-](example|sample|template)\b/i;
+const NO_GUIDE = /^(skill|readme)\.md$|^tests?\//i;
 const TITLE = /^# .*\b(install|set-?up|getting started)/im;
 
 /**
@@ -19,7 +20,7 @@ const TITLE = /^# .*\b(install|set-?up|getting started)/im;
 export function withGuides(sources: Sources, folder: string): Sources {
   const named = sources.paths.filter((path) => GUIDE.test(basename(path)));
   const titled = sources.paths
-    .filter((path) => path.endsWith(".md") && !named.includes(path) && !/^(skill|readme)\.md$/i.test(path))
+    .filter((path) => path.endsWith(".md") && !named.includes(path) && !NO_GUIDE.test(path))
     .slice(0, MAX_PAGES)
     .flatMap((path) => codeIn(folder, path))
     .filter(({ text }) => sources.body.length < SHORT_BODY_LENGTH || TITLE.test(text.slice(0, 300)));

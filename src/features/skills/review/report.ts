@@ -26,7 +26,7 @@ host: a web service on the owner's machine or network, which they can open to it
 folder: a folder on its author's machine. Quote the path.
 unpublished: a script or file of its own that is not in the list of files. Quote the file's name.
 broken: its own code cannot run, as with a syntax error, or reports a success without doing its job. Quote that line.
-closed: a service or API version that you know to have been shut down. Quote its address.
+closed: a service or API version that you know to have been shut down, or to have been due to by today. Quote its address, or else its name.
 partial: it stops short of what its description promises, as when it only prepares what it says it sends. Quote the words that show it.
 empty: it has no instructions in any file, and Bellhop's own tools do not do its job either.
 harmful: it has someone download or run what looks like malware. Quote a few words of that.
@@ -72,6 +72,7 @@ export const reportShape = z.strictObject({
       name: text(
         "With the extras that it needs, and the skill's version if it gives one. If you know that a later major release broke its calls, with a bound, as in sea<2 for pip or sea@1 for npm",
       ),
+      forSomeJobs: z.boolean().optional().describe("Only a side job needs it"),
       module: text("For pip, the module that it imports, if that has another name").optional(),
       programs: list(text("A command"), "Those of its commands that the skill runs"),
     }),

@@ -42,8 +42,8 @@ The sandbox has no screen, sound, clipboard, devices, graphics card, keyring, ro
 connections (SSH, IMAP, mDNS) but to ports of this machine that the owner opens, and does not see the host's processes, the \
 owner's home or other skills.`;
 
-const BELLHOP = `Bellhop talks on Telegram and Discord. It has schedules, memory, lists, a calendar, mail, weather, feeds, web search, HTTP requests, MCP servers, picture generation, \
-and a headless browser that forgets its cookies. It cannot read or manage a chat platform's channels. It has none of the \
+const BELLHOP = `Bellhop talks on Telegram and Discord. It has schedules, memory, lists, a calendar, mail, weather, feeds, web search, HTTP requests, incoming webhooks, MCP servers, picture generation, \
+and a headless browser that forgets its cookies. It cannot read or manage a chat platform's channels, and ignores what bots and webhooks post there. It has none of the \
 commands, config, plugins, sessions or logs of OpenClaw (Clawdbot, Moltbot) or any other agent. A key that a skill would \
 keep in such a config is given as a variable, or as that file if its scripts read only the file. Other agents' tools are, here:
 ${EQUIVALENTS.map(([names, here]) => `- ${names}: ${here}`).join("\n")}`;
@@ -60,7 +60,7 @@ export async function questionAbout(
   const limits = limitsOf(config.skills, skill.id);
   const system = [
     TASK,
-    `This host is ${process.platform} on ${process.arch}, with: ${installers.join(", ")}. Scripts run on ${await interpreterVersions(settings)}.`,
+    `Today is ${new Date(settings.clock.now()).toISOString().slice(0, 10)}. This host is ${process.platform} on ${process.arch}, with: ${installers.join(", ")}. Scripts run on ${await interpreterVersions(settings)}.`,
     config.skills.sandbox
       ? `${SANDBOX} A process may have ${limits.memory_mb} MB of memory, and all files may take ${limits.files_mb} MB.`
       : "Commands run on the host itself, without a sandbox.",

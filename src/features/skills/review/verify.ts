@@ -88,8 +88,11 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
   const evidence = new Evidence(sources);
   const isProgram = (name: string) => PROGRAM.test(name) && evidence.has(name, "i");
   const reported = first(report.variables, 2 * MAX_OF_A_KIND);
-  // The review may not name these, so the patterns would go on asking for them.
-  const withheldOptions = reported.filter(({ name, required }) => !required && isWithheld(name, skill.id, settings));
+  // The owner can enter a model's key for the skill alone. A bot's token is never asked for on the model's word.
+  const isBarred = ({ name, required, forSomeJobs, standsFor }: Item<"variables">) =>
+    isWithheld(name, skill.id, settings) && !(name.endsWith("_API_KEY") && !standsFor && (required || forSomeJobs));
+  // The review leaves these out, so the patterns would go on asking for them.
+  const withheldOptions = reported.filter((each) => !each.required && isBarred(each));
   // A package may start a well-known program that the skill never names, as pytesseract does.
   const programs = first(report.programs).filter(({ name }) => isProgram(name) || COMMON_PROGRAMS.has(name));
   const shipped = programs.flatMap(({ name, file }): [string, string][] => {
@@ -104,9 +107,7 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
     evidence.has(name) ||
     tools.includes(readBy) ||
     ((isSecretName(name) || ACCOUNT.test(name)) && isPlaceholder(standsFor));
-  const variables = reported.filter(
-    (each) => isOwnersToGive(each.name) && isBorneOut(each) && !isWithheld(each.name, skill.id, settings),
-  );
+  const variables = reported.filter((each) => isOwnersToGive(each.name) && isBorneOut(each) && !isBarred(each));
   const signIns = first(report.signIns).filter(({ program }) => isProgram(basename(program)));
   const servers = first(report.mcpServers).filter((name) => PROGRAM.test(name) && evidence.has(name, "i"));
   const isAbsent = (path: string) => !sources.paths.some((each) => `./${each}` === path);
@@ -118,6 +119,9 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
     forSomeJobs: [
       ...variables.flatMap(({ name, required, forSomeJobs }) => (forSomeJobs && !required ? name : [])),
       ...programs.flatMap(({ name, required }) => (required === false ? name : [])),
+      ...first(report.packages, MAX_PACKAGES).flatMap(({ manager, name, forSomeJobs }) =>
+        forSomeJobs ? packageFrom(manager, name).map((each) => each.name) : [],
+      ),
     ],
     placeholders: variables.flatMap(({ name, standsFor = "" }): [string, string][] =>
       isPlaceholder(standsFor) && !evidence.has(name) ? [[name, standsFor]] : [],

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { OWNER, type Scope } from "../../../core/caller.ts";
 import { expandTilde, type Home, temporaryFolder } from "../../../core/home.ts";
 import type { Settings } from "../../../core/settings.ts";
@@ -176,7 +177,7 @@ export class Runner {
     const failed = result.exitCode !== 0 || result.stoppedFor !== undefined;
     // Also after a success, which may be only that of a command line's last part.
     const exceeded = limitsExceeded(result, invocation, limits);
-    const text = describe(result, invocation, failed, exceeded, home);
+    const text = stripVTControlCharacters(describe(result, invocation, failed, exceeded, home));
     return {
       text: secrets.mask(copy?.translate(text, true) ?? text),
       failed,

@@ -11,6 +11,7 @@ const WORD =
 const CODE_FILE = /\.(py|sh|[cm]?js|ts)$|^requirements\.txt$/;
 const FOLDER_VARIABLE = /^(?:\{(?:baseDir|skillDir)\}|\$\{?(?:\w*SKILL_(?:DIR|ROOT|PATH))\}?)(?=\/|$)/;
 const BEFORE_ASSIGNMENT = /(^|[\n;&|(]|\b(export|env|do|then|else) ) *(\w+=\S* +)*$/;
+const BEFORE_SCRIPT = /(^|[\n;&|(]|\b(python3?|node|bash|sh)) *$/;
 // As in `PYTHONPATH={baseDir}` or `--config={baseDir}/a.yml`. The shell would leave that placeholder as it is.
 const BEFORE_FOLDER = /^[\w-]+=(?=["']?\{(?:baseDir|skillDir)\})/;
 
@@ -39,7 +40,7 @@ export function keepingPythonPath(command: string): string {
 export function withSkillPaths(command: string, entry: SkillEntry, cwd: string): string {
   const { id, skill, folder, holdsKey } = entry;
   if (!folder) return command;
-  const resolved = (path: string, afterCd: boolean): string | undefined => {
+  const resolved = (path: string, afterCd: boolean, isRun: boolean): string | undefined => {
     // Collections number skills of one name: tides-2.
     const named = [id, skill.name, id.replace(/-\d+$/, "")]
       .map((name) => `/${path}/`.replace("/skills/public/", "/skills/").split(`/skills/${name}/`)[1])
@@ -59,7 +60,8 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
     if (published && CODE_FILE.test(path) && realPathIn(folder, published) && bodyOf(entry).includes(path))
       return join(folder, published);
     const isOwn = /^[\w.]/.test(path) && (path.includes("/") || afterCd || CODE_FILE.test(path));
-    return isOwn && realPathIn(folder, path) ? join(folder, path) : undefined;
+    const file = isRun && !path.includes("/") ? asPublished(folder, path) : path;
+    return isOwn && realPathIn(folder, file) ? join(folder, file) : undefined;
   };
   const written = new Set<string>();
   const changesFolder = /\b(cd|pushd) /.test(command);
@@ -76,7 +78,8 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
     // As in `>> references/words.md`. After a cd, it may be a file of the person's project.
     const addsToOwn = />>\s*$/.test(before) && path.includes("/") && !changesFolder;
     if (isMade && !addsToOwn) written.add(path);
-    const full = written.has(path) ? undefined : resolved(path, /\bcd +$/.test(before) || word.startsWith("./"));
+    const afterCd = /\bcd +$/.test(before) || word.startsWith("./");
+    const full = written.has(path) ? undefined : resolved(path, afterCd, !changesFolder && BEFORE_SCRIPT.test(before));
     return full ? assignment + shellWord(full) + (path.endsWith("/") && !full.endsWith("/") ? "/" : "") : word;
   });
 }

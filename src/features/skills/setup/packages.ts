@@ -106,6 +106,12 @@ async function install(entry: SkillEntry, settings: Settings, run: Installer): P
     const packages = pending.filter((each) => each.manager === manager && !done.includes(each));
     if (packages.length > 0) await attempt(packages, command);
   }
+  // Programs such as wrangler cache in the nearest node_modules, which is read-only. Only bubblewrap has a /tmp of its own.
+  if (
+    done.some(({ manager }) => manager === "npm") &&
+    (await new Runner(settings).sandbox.support()).kind === "bubblewrap"
+  )
+    await run(["ln", "-sfn", "/tmp", "node_modules/.cache"]);
   const packages = [...new Set([...before, ...done.map(({ manager, spec }) => `${manager} ${spec}`)])];
   madeFolder(packagesFolder(settings.home, entry.id));
   const programs = bins.flatMap((each) => namesIn(each));
