@@ -2,16 +2,7 @@ import { BlockList, isIP } from "node:net";
 import type { Config } from "../core/settings.ts";
 import { bareHostname } from "../lib/http/hostname.ts";
 import type { ProviderConfig } from "./config.ts";
-
-const DEFAULT_URLS = { anthropic: "https://api.anthropic.com", openai: "https://api.openai.com/v1" };
-
-const KEY_VARIABLES: Record<string, string> = {
-  "api.anthropic.com": "ANTHROPIC_API_KEY",
-  "api.openai.com": "OPENAI_API_KEY",
-  "openrouter.ai": "OPENROUTER_API_KEY",
-  "api.deepseek.com": "DEEPSEEK_API_KEY",
-  "generativelanguage.googleapis.com": "GEMINI_API_KEY",
-};
+import { keyVariableOf, urlOf } from "./service.ts";
 
 /** One model on one server. */
 export interface Endpoint extends ProviderConfig {
@@ -23,19 +14,12 @@ export interface Endpoint extends ProviderConfig {
   proxy: string | undefined;
 }
 
-const urlOf = ({ provider, base_url }: ProviderConfig) => (base_url ?? DEFAULT_URLS[provider]).replace(/\/+$/, "");
-
 /** A name that starts with no provider's is the default provider's, slashes and all. */
 export function endpointOf({ model, providers, proxy }: Config, name: string): Endpoint {
   const [prefix = "", ...rest] = name.split("/");
   const named = rest.length > 0 && Object.hasOwn(providers, prefix) ? providers[prefix] : undefined;
   const place = named ? { model: rest.join("/"), section: `providers.${prefix}` } : { model: name, section: "model" };
   return { ...(named ?? model), ...place, base_url: urlOf(named ?? model), proxy };
-}
-
-/** A service's usual variable is read only for that service's own address, so that no key goes to another. */
-export function keyVariableOf(provider: ProviderConfig): string | undefined {
-  return KEY_VARIABLES[new URL(urlOf(provider)).hostname];
 }
 
 /** The default provider, if it speaks Anthropic's protocol, reads Anthropic's variables at any address. */

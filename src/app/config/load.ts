@@ -7,7 +7,7 @@ import { expand } from "../../lib/config/variables.ts";
 import { messageOf, Refusal } from "../../lib/errors.ts";
 import { isSecretName, type Secrets } from "../../lib/secrets.ts";
 import { readTextFile } from "../../lib/text-file.ts";
-import { keyVariableOf } from "../../model/endpoint.ts";
+import { keyVariableOf } from "../../model/service.ts";
 import { PLATFORMS } from "../platforms.ts";
 import { configSchema } from "./schema.ts";
 

@@ -1,5 +1,6 @@
 import { isSecretName } from "../../lib/secrets.ts";
-import { endpointOf, keyVariableOf } from "../../model/endpoint.ts";
+import { endpointOf } from "../../model/endpoint.ts";
+import { keyVariableOf } from "../../model/service.ts";
 import type { Draft } from "./draft.ts";
 import { ALREADY_THERE, type Plan } from "./plan.ts";
 import { providerFor, UNKNOWN_SERVICE } from "./services.ts";

@@ -4,7 +4,8 @@ import { httpUrl } from "../../lib/config/fields.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { CheckFailure, checkModel, modelsOf, tryToolCall, windowAdvice } from "../../model/check.ts";
 import { modelConfig } from "../../model/config.ts";
-import { type Endpoint, endpointOf, isClaude, isSetUp, keyVariableOf } from "../../model/endpoint.ts";
+import { type Endpoint, endpointOf, isClaude, isSetUp } from "../../model/endpoint.ts";
+import { keyVariableOf } from "../../model/service.ts";
 import { answerTo, askText, secretFor, untilAccepted } from "./questions.ts";
 import type { Answers } from "./save.ts";
 
