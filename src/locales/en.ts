@@ -875,12 +875,16 @@ export default {
   "skill.needsMacos": "{name} exists only on macOS",
   "skill.needsMcp":
     "add the MCP server {name} under mcp.servers in config.yml; what the set-up supplies does not reach a server, so give it its keys there and install its packages yourself",
+  "skill.needsOnPath":
+    "then link {name} into a folder on the PATH, add the folder that it was built in to skills.access.{id}.read in config.yml, and restart me",
   "skill.needsOtherSkills":
     "it reads your other skills: add workspace/skills to skills.access.{id}.read in config.yml and restart me",
   "skill.needsOwnCommand": "install {name} with the skill's own command, which you should read first: {command}",
   "skill.needsOwnFile": "it changes {path} in your home, and in the sandbox it would change only a copy",
   "skill.needsOwnSignIn":
     "ask me to sign in with the skill's own command, {command}, and I pass on its link and questions; if it needs a browser on this machine, run it there yourself, and then open the login with /skill setup {id}",
+  "skill.needsOwnersFolder":
+    "it works on a folder of yours, such as {path}: add that to skills.access.{id}.read in config.yml, or to write if it changes files there, and restart me",
   "skill.needsPackages": "install {names} with /skill setup {id}",
   "skill.needsProcesses": "it looks at this machine's processes, and the sandbox shows it only its own",
   "skill.needsProfile":

@@ -5,6 +5,7 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { WebSocketServer } from "ws";
 import { startPackageIndex } from "../fakes/package-index.ts";
 import { startService } from "../fakes/web-service.ts";
 import { call, MEMBER, startBuilt } from "../support/built.ts";
@@ -190,17 +191,22 @@ it("leads a client that asks the proxy for the command's own server to that serv
   expect(await exec(`${serve} & until [ -e /tmp/up ]; do sleep 0.05; done; ${calls}`)).toBe("/a?b1;/c1;/d2;");
 });
 
-it("sends Node's https through the proxy, and leaves a program's own server alone", async () => {
+it("sends Node's https and WebSockets through the proxy, and leaves a program's own server alone", async () => {
   const [key, cert] = ["key", "cert"].map((name) => join(tempHome(), name)) as [string, string];
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=sea.test";
   execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
   const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) =>
     response.end("pong"),
   );
+  new WebSocketServer({ server }).on("connection", (socket) => socket.send("ahoy"));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   const host = `sea.test:${(server.address() as AddressInfo).port}`;
-  const { exec } = await start({ env: { NODE_EXTRA_CA_CERTS: cert }, config: { tools: { allow_hosts: [host] } } });
+  const { bot, exec } = await start({ env: { NODE_EXTRA_CA_CERTS: cert }, config: { tools: { allow_hosts: [host] } } });
+  cpSync("node_modules/ws", join(bot.home, "workspace/files/owner/ws"), { recursive: true });
+  const listen = `("wss://${host}").onmessage = ({ data, target }) => (console.log(data), target.close())`;
+  expect(await exec(`node -e 'new (require("./ws"))${listen}'`)).toBe("ahoy");
+  expect(await exec(`node --experimental-websocket --no-warnings -e 'new WebSocket${listen}'`)).toBe("ahoy");
   const print = "(answer) => answer.pipe(process.stdout)";
   expect(await exec(`node -e 'https.get("https://${host}", ${print})'`)).toBe("pong");
   expect(await exec(`curl -s -x "$HTTP_PROXY" --request-target https://${host}/ http://${host}`)).toBe("pong");

@@ -87,6 +87,15 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     [/^for some of its jobs only: install opencode-ai, sea-lint/, /^for some of its jobs only: .*memory_mb/],
   ],
   [
+    "a folder of the owner's, and what a build in a venv leaves to do",
+    "It reads ~/Movies.\n```bash\npython3 -m venv venv && venv/bin/pip install -e .\n```\nRun seactl.",
+    {
+      programs: [{ name: "seactl", commands: ["python3 -m venv venv && venv/bin/pip install -e ."] }],
+      obstacles: [{ kind: "files", quote: "~/Movies", fatal: true }],
+    },
+    [/^it works on a folder of yours, such as ~\/Movies: add that to skills.access.s.read/, /then link seactl into/],
+  ],
+  [
     "what only a side job needs, last",
     "seactl draws with SEA_PRO_KEY in SEA_COLOUR, and needs SEA_ZONE.",
     {

@@ -7,7 +7,7 @@ import { type MissingRequirement, other } from "../entry.ts";
 import type { Obstacle } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 
-const OWNER_MAY_MEND: Obstacle["kind"][] = ["host", "database", "memory", "disk", "skills", "other"];
+const OWNER_MAY_MEND: Obstacle["kind"][] = ["host", "database", "memory", "disk", "skills", "files", "other"];
 /** Their sentences do not tell which of its jobs is hit. */
 const UNQUOTED: Obstacle["kind"][] = ["screen", "profile", "gpu", "processes"];
 /** What a skill is taken to need when the model gives no estimate. */
@@ -105,6 +105,8 @@ function reasonFor(
       return (
         sandbox && hosts.length === 0 && !tools.allow_hosts.includes(name) && t("skill.needsHost", { host: name, id })
       );
+    case "files":
+      return sandbox && read.length + write.length === 0 && t("skill.needsOwnersFolder", { path: name, id });
     case "folder":
       return (
         !(existsSync(quote) && (!sandbox || read.length + write.length > 0)) && t("skill.needsFolder", { path: name })

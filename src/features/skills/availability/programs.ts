@@ -15,6 +15,9 @@ const INSTALLERS = new Map([
   ["cargo", "Rust (https://rustup.rs)"],
 ]);
 
+const BUILDS_IN_PLACE = /\bvenv\b|\b(go|cargo|swift) build\b|(^|&& )make( build)?$/;
+const INSTALLS = /\b(cp|mv|ln|make install|install -\w*m)\b|\/usr\/local\/bin/;
+
 /** With the first command that this host can run, or else with every way that there is. */
 export function programNeed(name: string, skill: Skill, onHost: (name: string) => boolean): MissingRequirement {
   const { noticed } = skill;
@@ -36,16 +39,18 @@ export function programNeed(name: string, skill: Skill, onHost: (name: string) =
     const way = ways.length < all.length ? { remedy: t("skill.needsCask", { name }) } : withoutCommand(name, skill);
     return { name, kind: "program", ...way };
   }
-  const remedies = offered.map((way) => remedyBy(way, onHost(way.tool)));
+  const remedies = offered.map((way) => remedyBy(way, onHost(way.tool), skill.id));
   const url = runnable && !runnable.quoted ? undefined : pageOf(name, noticed);
   if (url) remedies.push(t("skill.needsProgramFrom", { name, url }));
   return { name, kind: "program", remedy: joined(remedies, [";", t("skill.or")]), command: offered[0]?.command };
 }
 
-function remedyBy({ program: name, tool, command, quoted }: InstallCommand, hasTool: boolean): Text {
+function remedyBy({ program: name, tool, command, quoted }: InstallCommand, hasTool: boolean, id: string): Text {
   const installer = INSTALLERS.get(tool) ?? tool;
   const first = hasTool ? [] : [t("skill.needsProgram", { name: installer }), "; "];
-  if (quoted) return [...first, t("skill.needsOwnCommand", { name, command })];
+  const last =
+    BUILDS_IN_PLACE.test(command) && !INSTALLS.test(command) ? ["; ", t("skill.needsOnPath", { name, id })] : [];
+  if (quoted) return [...first, t("skill.needsOwnCommand", { name, command }), ...last];
   return hasTool
     ? t("skill.needsProgramBy", { name, command })
     : t("skill.needsInstaller", { name, command, tool: installer });

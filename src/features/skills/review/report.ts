@@ -23,6 +23,7 @@ memory: more memory than a process may have, as a large local model takes. Quote
 disk: more disk space than it may have, as downloaded models take. Quote what downloads them.
 skills: it reads the folders of the other installed skills. Quote the words that show it.
 host: a web service on the owner's machine or network, which they can open to it. Quote the host.
+files: it works on a folder in the owner's real home, such as their notes, which they can open to it. Quote the path.
 folder: a folder on its author's machine. Quote the path.
 unpublished: a script or file of its own that is not in the list of files. Quote the file's name.
 broken: its own code cannot run, as with a syntax error, or reports a success without doing its job. Quote that line.
@@ -118,6 +119,7 @@ export const reportShape = z.strictObject({
           "disk",
           "skills",
           "host",
+          "files",
           "folder",
           "unpublished",
           "broken",

@@ -9,13 +9,27 @@ const { Duplex } = require("node:stream");
 const address = process.env.HTTP_PROXY;
 const direct = globalThis.fetch;
 
-if (direct && address) {
-  globalThis.fetch = (...args) => {
-    const { ProxyAgent, setGlobalDispatcher } = require("undici");
-    setGlobalDispatcher(new ProxyAgent({ uri: address, proxyTunnel: false }));
-    globalThis.fetch = direct;
-    return direct(...args);
-  };
+let hasDispatcher = false;
+
+/** On first use, since loading undici takes longer than most scripts. */
+function setDispatcher() {
+  if (hasDispatcher) return;
+  hasDispatcher = true;
+  const { ProxyAgent, setGlobalDispatcher } = require("undici");
+  setGlobalDispatcher(new ProxyAgent({ uri: address, proxyTunnel: false }));
+}
+
+if (direct && address) globalThis.fetch = (...args) => (setDispatcher(), direct(...args));
+
+const webSocket = Object.getOwnPropertyDescriptor(globalThis, "WebSocket");
+if (webSocket && address) {
+  const restored = () => Object.defineProperty(globalThis, "WebSocket", webSocket);
+  Object.defineProperty(globalThis, "WebSocket", {
+    get: () => (setDispatcher(), restored().WebSocket),
+    set(value) {
+      restored().WebSocket = value;
+    },
+  });
 }
 
 /** The proxy itself, or a server that a program has started beside this one. */
@@ -43,6 +57,14 @@ function tunnelTo({ host, port }) {
     return false;
   };
   return socket;
+}
+
+// WebSocket clients such as ws and Playwright open the connection themselves, and so would not use the agent below.
+for (const client of address ? [http, https] : []) {
+  const { request } = client;
+  const isUpgrade = (options) => Object.keys(options?.headers ?? {}).some((name) => /^upgrade$/i.test(name));
+  client.request = (...args) =>
+    request(...args.map((each) => (isUpgrade(each) ? { ...each, agent: false, createConnection: undefined } : each)));
 }
 
 for (const { Agent } of address ? [http, https] : []) {
