@@ -131,6 +131,14 @@ it("installs a skill's packages for it alone, after consent", async () => {
   expect(await bot.json("skills", "setup", "rigging")).toMatchObject({ installed: [], missing: [] });
 });
 
+it("offers the interpreter that an installed command turns out to run on", async () => {
+  const index = await startPackageIndex("tsx");
+  const bot = await startBuilt({ files: PACKAGED, env: index.env });
+  const { stdout } = await bot.run(["skills", "setup", "rigging", "--yes", "--json"]);
+  expect(JSON.parse(stdout).needs).toMatchObject([{ kind: "package", name: "tsx" }]);
+  expect(JSON.stringify(index.received)).not.toContain("/tsx");
+});
+
 it("installs what it can over the API, and names the package that does not exist", async () => {
   const index = await startPackageIndex();
   const files = {

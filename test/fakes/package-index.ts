@@ -6,14 +6,14 @@ import { tempHome } from "../support/home.ts";
 import { startService } from "./web-service.ts";
 
 /** An npm registry and a Python index on loopback. Their packages have a library and a command. */
-export async function startPackageIndex() {
+export async function startPackageIndex(interpreter = "node") {
   const index = await startService();
   onTestFinished(index.close);
   const manifest = { name: "knot-cli", version: "1.0.0", bin: { knot: "cli.js" } };
   const folder = tempHome({
     "package/package.json": JSON.stringify(manifest),
     "package/index.js": 'exports.knot = "bowline";',
-    "package/cli.js": '#!/usr/bin/env node\nconsole.log("tied");',
+    "package/cli.js": `#!/usr/bin/env ${interpreter}\nconsole.log("tied");`,
   });
   const versions = { "1.0.0": { ...manifest, dist: { tarball: `${index.url}/knot-cli.tgz` } } };
   Object.assign(index.routes, {

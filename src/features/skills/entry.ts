@@ -132,7 +132,7 @@ export const verdictOn = ({ wanted }: Pick<SkillEntry, "wanted">) => wanted.find
 
 export function remediesFor({ missing, wanted }: SkillEntry): Text {
   return joined(
-    harmsOr(missing, wanted).map(({ remedy }) => remedy),
+    harmsOr([...wanted.filter(({ verdict }) => verdict), ...missing], wanted).map(({ remedy }) => remedy),
     "; ",
   );
 }

@@ -100,6 +100,8 @@ export interface Obstacle {
   name: string;
   /** It stops the skill's main job. */
   fatal?: boolean;
+  /** The owner can remove it, and need not for the main job. */
+  forSomeJobs?: boolean;
   /** The memory or disk space that it needs. */
   megabytes?: number;
 }
@@ -119,7 +121,7 @@ export interface Noticed {
   bins: string[];
   /** Those that its main job needs, as the model has read it. */
   requiredBins?: string[];
-  /** The variables and programs that only a side job needs, likewise. */
+  /** The variables, programs and packages that only a side job needs, likewise. */
   forSomeJobs?: string[];
   /** Programs that are files of the skill: the name, and the path in its folder. */
   shipped: [string, string][];

@@ -6,6 +6,7 @@ import type { Home } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
 import { shortHash } from "../../lib/hash.ts";
 import { namesIn, RECORD_FILE, readJson } from "./folder.ts";
+import type { Package } from "./skill.ts";
 
 export const CONNECTION_PREFIX = "skill-";
 
@@ -26,6 +27,8 @@ export interface Supplied {
   packages: string[];
   /** The commands of those packages. */
   programs: string[];
+  /** The packages of the interpreters that those commands run on, such as Bun. */
+  interpreters?: Package[];
   /** The names of the packages that the last set-up could not install. */
   failed?: string[];
   /** Those of them for which the index had no such name. */
@@ -95,7 +98,7 @@ export function suppliedReader({ home }: Settings, connections: Connection[]) {
     if (!withPackages.has(id)) return supplied;
     return {
       ...supplied,
-      ...readJson<Pick<Supplied, "packages" | "programs" | "failed" | "absent">>(
+      ...readJson<Pick<Supplied, "packages" | "programs" | "interpreters" | "failed" | "absent">>(
         join(packagesFolder(home, id), "installed.json"),
       ),
     };

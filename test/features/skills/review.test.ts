@@ -1,8 +1,10 @@
 import { expect, it } from "vitest";
 import type { Question } from "../../../src/access/ask.ts";
+import { remediesFor } from "../../../src/features/skills/entry.ts";
 import { SkillRegistry } from "../../../src/features/skills/registry.ts";
 import { reviewSkill } from "../../../src/features/skills/review/review.ts";
 import { needRows } from "../../../src/features/skills/setup/supply.ts";
+import { inEnglish } from "../../../src/locales/text.ts";
 import { ModelFailure, NO_USAGE } from "../../../src/model/model.ts";
 import { openHome, skill } from "./support.ts";
 
@@ -94,6 +96,12 @@ it.each<[string, string, object, (string | RegExp)[]]>([
       obstacles: [{ kind: "files", quote: "~/Movies", fatal: true }],
     },
     [/^it works on a folder of yours, such as ~\/Movies: add that to skills.access.s.read/, /then link seactl into/],
+  ],
+  [
+    "the room that only a side job takes, as such",
+    "With --listen it loads a model.",
+    { obstacles: [{ kind: "memory", quote: "--listen", fatal: false, forSomeJobs: true }] },
+    [/^for some of its jobs only: set skills.access.s.limits.memory_mb/],
   ],
   [
     "what only a side job needs, last",
@@ -414,6 +422,12 @@ it("does not ask for one of the gateway's own keys that the model calls optional
     (await reviewed("Do.", { variables: [{ name: "ANTHROPIC_API_KEY", required }] }, {}, files)).remedies.join();
   expect(await asked(true)).toContain("ANTHROPIC_API_KEY");
   expect(await asked(false)).not.toContain("ANTHROPIC_API_KEY");
+});
+
+it("says that an unavailable skill cannot work before it names the key that it lacks", async () => {
+  const report = { obstacles: [{ kind: "broken", quote: "print(sample)", fatal: true }] };
+  const { entry } = await reviewed("print(sample)", report, { requires: { env: ["SEA_KEY"] } });
+  expect(inEnglish(remediesFor(entry))).toMatch(/^it cannot work here.*; set SEA_KEY/);
 });
 
 it("names an obstacle once, in whatever case the model quotes it", async () => {

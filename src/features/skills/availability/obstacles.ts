@@ -29,7 +29,7 @@ export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): Mi
   if (fatal && !OWNER_MAY_MEND.includes(kind)) return [impossible(name, reason)];
   // Only the model's reading tells a side job from the main one.
   // A model also says "not fatal" of a step that every job needs, since the owner can take it.
-  const optional = fatal === false && !OWNER_MAY_MEND.includes(kind);
+  const optional = fatal === false && (!!obstacle.forSomeJobs || !OWNER_MAY_MEND.includes(kind));
   const remedy = optional && UNQUOTED.includes(kind) ? [reason, " (", literal(name), ")"] : reason;
   return [{ ...other(name, remedy), fatal, optional }];
 }

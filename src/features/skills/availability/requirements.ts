@@ -61,7 +61,7 @@ export function requirementChecker(
       (SERVED_BY.get(name) ?? [name]).some(onHost) ||
       supplied.programs.includes(name) ||
       !!noticed?.shipped.some(([own]) => own === name);
-    const packages = withProxySupport(noticed?.packages ?? []).filter(
+    const packages = withProxySupport([...(noticed?.packages ?? []), ...(supplied.interpreters ?? [])]).filter(
       (each) => !supplied.packages.includes(`${each.manager} ${each.spec}`) && !each.bins?.every(has) && !hostHas(each),
     );
     const toInstall = (names: string[]) => {

@@ -134,6 +134,7 @@ export const reportShape = z.strictObject({
       why: text("For broken, closed and partial, what goes wrong, in one short sentence for the owner").optional(),
       megabytes: z.number().optional().describe("For memory and disk, about how much it needs in all"),
       fatal: z.boolean().describe("Its main job cannot be done here. False if only a side job is hit"),
+      forSomeJobs: z.boolean().optional().describe("For what the owner can open or raise: the main job does without"),
     }),
     "What the set-up cannot supply.",
   ),

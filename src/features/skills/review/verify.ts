@@ -201,7 +201,7 @@ function commandsIn({ name: program, apt, brew, commands }: Item<"programs">, ev
 }
 
 function obstacleIn(
-  { kind, quote, why = "", megabytes, fatal }: Item<"obstacles">,
+  { kind, quote, why = "", megabytes, fatal, forSomeJobs }: Item<"obstacles">,
   evidence: Evidence,
   { paths, body }: Sources,
 ): Obstacle[] {
@@ -215,6 +215,7 @@ function obstacleIn(
       kind,
       name: isExplained ? `${brief(why, MAX_SENTENCE_LENGTH)} (${brief(quote)})` : brief(quote),
       fatal,
+      forSomeJobs,
       megabytes,
     },
   ];

@@ -9,6 +9,9 @@ import type { SandboxedResult } from "../../../lib/processes/sandbox.ts";
 import { limitsOf } from "../config.ts";
 import type { SkillEntry } from "../entry.ts";
 import { namesIn, readJson } from "../folder.ts";
+import { packagesFor } from "../needs/install-steps.ts";
+import { found } from "../needs/sources.ts";
+import { unique } from "../read/values.ts";
 import {
   addressesIn,
   guardFor,
@@ -30,6 +33,7 @@ const FIND_MODULES = `import importlib.util, sys
 for name in sys.argv[1:]:
     try: importlib.util.find_spec(name) and print(name)
     except ImportError: pass`;
+const FIRST_LINES = 'for name; do head -c 100 "node_modules/.bin/$name" | head -n 1; echo; done';
 
 const installing = new KeyedQueue();
 
@@ -116,9 +120,20 @@ async function install(entry: SkillEntry, settings: Settings, run: Installer): P
   madeFolder(packagesFolder(settings.home, entry.id));
   const programs = bins.flatMap((each) => namesIn(each));
   const failed = result.failed.map(({ name }) => name);
-  await writeAtomically(recordFile, JSON.stringify({ packages, programs, failed, absent }));
+  const interpreters = await interpretersOf(entry, run);
+  await writeAtomically(recordFile, JSON.stringify({ packages, programs, interpreters, failed, absent }));
   markChanged(settings.home);
   return result;
+}
+
+/** Only an installed command shows what it runs on. It is read in the sandbox, since it may be a link to anywhere. */
+async function interpretersOf({ skill }: SkillEntry, run: Installer): Promise<Package[]> {
+  const named = skill.noticed?.packages ?? [];
+  const commands = named.flatMap(({ manager, bins = [] }) => (manager === "npm" ? bins : []));
+  if (commands.length === 0) return [];
+  const { output } = await run(["sh", "-c", FIRST_LINES, "sh", ...commands]);
+  const programs = unique(found(output, /^#!\S*\/env +(?:-S +)?([\w-]+)/gm));
+  return packagesFor(programs, []).filter(({ name }) => !named.some((each) => each.name === name));
 }
 
 function installerFor(entry: SkillEntry, settings: Settings, signal: AbortSignal): Installer {
