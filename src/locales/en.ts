@@ -886,6 +886,7 @@ export default {
   "skill.needsOwnersFolder":
     "it works on a folder of yours, such as {path}: add that to skills.access.{id}.read in config.yml, or to write if it changes files there, and restart me",
   "skill.needsPackages": "install {names} with /skill setup {id}",
+  "skill.needsPath": "{folder} must be on my PATH",
   "skill.needsProcesses": "it looks at this machine's processes, and the sandbox shows it only its own",
   "skill.needsProfile":
     "it needs a browser that stays signed in, and Bellhop's forgets its cookies after ten idle minutes",

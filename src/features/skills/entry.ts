@@ -53,6 +53,10 @@ export interface MissingRequirement {
 
 export const other = (name: string, remedy: Text): MissingRequirement => ({ name, kind: "other", remedy });
 
+export function impossible(name: string, reason: Text): MissingRequirement {
+  return { ...other(name, t("skill.cannotWork", { reason })), fatal: true, verdict: "impossible" };
+}
+
 export type SkillLocation =
   | { folder: string; hasHandler: boolean; provided?: undefined }
   | { provided: ProvidedSkill; folder?: undefined; hasHandler?: undefined };

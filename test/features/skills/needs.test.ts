@@ -309,12 +309,16 @@ it.each([
   expect(entry.missing.map((need) => need.command)).toEqual([command]);
 });
 
-it("says where to get an installer that the host lacks", async () => {
-  const openclaw = { requires: { bins: ["seactl"] }, install: [{ kind: "cargo", crate: "sea" }] };
+it.each([
+  ["cargo", "Rust (https://rustup.rs)", "cargo install sea"],
+  ["go", "Go (https://go.dev/dl)", "go install sea@latest; ~/go/bin must be on my PATH"],
+])("says where to get %s, if the host lacks it", async (kind, installer, rest) => {
+  const openclaw = { requires: { bins: ["seactl", kind] }, install: [{ kind, package: "sea", bins: ["seactl"] }] };
   const { missing } = await entryWith("Do.", {}, { metadata: { openclaw } }, { PATH: tempHome({}) });
-  expect(inEnglish(missing[0]!.remedy)).toBe(
-    "install Rust (https://rustup.rs), and then seactl with: cargo install sea",
-  );
+  expect(missing.map(({ remedy }) => inEnglish(remedy))).toEqual([
+    `install ${installer}, and then seactl with: ${rest}`,
+    `install ${installer}`,
+  ]);
 });
 
 it("does not give one program's install command for another", async () => {

@@ -104,6 +104,12 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     [/^for some of its jobs only: set skills.access.s.limits.memory_mb/],
   ],
   [
+    "that it cannot work without a program of its own that was not published",
+    "Run seactl.",
+    { programs: [{ name: "seactl" }], obstacles: [{ kind: "unpublished", quote: "seactl", fatal: true }] },
+    [/^it cannot work here.*seactl was not published/],
+  ],
+  [
     "what only a side job needs, last",
     "seactl draws with SEA_PRO_KEY in SEA_COLOUR, and needs SEA_ZONE.",
     {
@@ -428,6 +434,14 @@ it("says that an unavailable skill cannot work before it names the key that it l
   const report = { obstacles: [{ kind: "broken", quote: "print(sample)", fatal: true }] };
   const { entry } = await reviewed("print(sample)", report, { requires: { env: ["SEA_KEY"] } });
   expect(inEnglish(remediesFor(entry))).toMatch(/^it cannot work here.*; set SEA_KEY/);
+});
+
+it("does not give one program's homepage for another", async () => {
+  const fields = { homepage: "https://sea.test/seactl", requires: { bins: ["seactl", "windctl"] } };
+  expect((await reviewed("Do.", {}, fields)).remedies).toEqual([
+    expect.stringMatching(/^it cannot work without the program windctl/),
+    expect.stringContaining("https://sea.test/seactl"),
+  ]);
 });
 
 it("names an obstacle once, in whatever case the model quotes it", async () => {

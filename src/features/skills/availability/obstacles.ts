@@ -3,7 +3,7 @@ import type { Config } from "../../../core/settings.ts";
 import { literal } from "../../../lib/markdown/literal.ts";
 import { type Text, t } from "../../../locales/text.ts";
 import { accessOf, limitsOf } from "../config.ts";
-import { type MissingRequirement, other } from "../entry.ts";
+import { impossible, type MissingRequirement, other } from "../entry.ts";
 import type { Obstacle } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 
@@ -15,10 +15,6 @@ const USUAL_ROOM = { memory_mb: 4096, files_mb: 8192 };
 
 const WEB_HOST = /^https?:\/\/([\w.:-]+)(?:\/|$)/;
 const LOCAL_PORT = /^[\w+]+:\/\/(?:[^/]*@)?((?:localhost|127\.0\.0\.1):\d+)(?:\/|$)/;
-
-export function impossible(name: string, reason: Text): MissingRequirement {
-  return { ...other(name, t("skill.cannotWork", { reason })), fatal: true, verdict: "impossible" };
-}
 
 /** What the set-up cannot supply. Nothing, if it is not in the way on this machine. */
 export function obstacleNeed(id: string, obstacle: Obstacle, config: Config): MissingRequirement[] {

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import type { Settings } from "../../../core/settings.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
 import { joined, type Text, t } from "../../../locales/text.ts";
-import { type MissingRequirement, other } from "../entry.ts";
+import { impossible, type MissingRequirement, other } from "../entry.ts";
 import { namesIn } from "../folder.ts";
 import { OF_MACOS } from "../needs/macos.ts";
 import type { InstallCommand, Noticed, Skill } from "../skill.ts";
@@ -26,8 +26,14 @@ export function programNeed(name: string, skill: Skill, onHost: (name: string) =
       ...other(name, t("skill.needsGateway", { name })),
       verdict: skill.requires.bins.includes(name) ? "impossible" : undefined,
     };
-  if (noticed?.obstacles.some((each) => each.kind === "unpublished" && basename(each.name) === name))
-    return other(name, t("skill.needsUnpublished", { name }));
+  const unpublished = noticed?.obstacles.find((each) => each.kind === "unpublished" && basename(each.name) === name);
+  if (unpublished) {
+    const reason = t("skill.needsUnpublished", { name });
+    // Under a longer path, the obstacle has a line of its own.
+    return unpublished.fatal && unpublished.name === name ? impossible(name, reason) : other(name, reason);
+  }
+  const installer = INSTALLERS.get(name);
+  if (installer) return { name, kind: "program", remedy: t("skill.needsProgram", { name: installer }) };
   if (OF_MACOS.includes(name) && process.platform !== "darwin") return other(name, t("skill.needsMacos", { name }));
   const all = (noticed?.commands ?? []).filter(({ program }) => program === name);
   const ways = all.filter(({ system }) => !system || system === process.platform);
@@ -47,13 +53,20 @@ export function programNeed(name: string, skill: Skill, onHost: (name: string) =
 
 function remedyBy({ program: name, tool, command, quoted }: InstallCommand, hasTool: boolean, id: string): Text {
   const installer = INSTALLERS.get(tool) ?? tool;
-  const first = hasTool ? [] : [t("skill.needsProgram", { name: installer }), "; "];
-  const last =
-    BUILDS_IN_PLACE.test(command) && !INSTALLS.test(command) ? ["; ", t("skill.needsOnPath", { name, id })] : [];
-  if (quoted) return [...first, t("skill.needsOwnCommand", { name, command }), ...last];
-  return hasTool
-    ? t("skill.needsProgramBy", { name, command })
-    : t("skill.needsInstaller", { name, command, tool: installer });
+  const way = quoted
+    ? [
+        hasTool ? [] : [t("skill.needsProgram", { name: installer }), "; "],
+        t("skill.needsOwnCommand", { name, command }),
+      ]
+    : hasTool
+      ? t("skill.needsProgramBy", { name, command })
+      : t("skill.needsInstaller", { name, command, tool: installer });
+  const isLeftInPlace = BUILDS_IN_PLACE.test(command) && !INSTALLS.test(command);
+  // Unlike rustup, Go's installer does not add its folder to the PATH.
+  const last = isLeftInPlace
+    ? t("skill.needsOnPath", { name, id })
+    : command.includes("go install") && tool === "go" && t("skill.needsPath", { folder: "~/go/bin" });
+  return joined([way, last], "; ");
 }
 
 const pageOf = (name: string, noticed: Noticed | undefined) =>
@@ -64,7 +77,10 @@ function withoutCommand(name: string, { noticed, requires }: Skill): Omit<Missin
   if (!noticed?.reviewed) return { remedy: t("skill.needsProgram", { name }) };
   const url = pageOf(name, noticed);
   if (url) return { remedy: t("skill.needsProgramFrom", { name, url }) };
-  if (noticed.homepage) return { remedy: t("skill.needsProgramHomepage", { name, url: noticed.homepage }) };
+  // Of several programs, the homepage is at most one's.
+  const isItsPage = requires.bins.length <= 1 || noticed.homepage?.toLowerCase().includes(name.toLowerCase());
+  if (noticed.homepage && isItsPage)
+    return { remedy: t("skill.needsProgramHomepage", { name, url: noticed.homepage }) };
   if (![...requires.bins, ...(noticed.requiredBins ?? [])].includes(name))
     return { remedy: t("skill.needsProgramNoSource", { name }) };
   return { remedy: t("skill.cannotWithout", { name }), fatal: true, verdict: "impossible" };

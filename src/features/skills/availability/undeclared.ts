@@ -1,10 +1,10 @@
 import type { Settings } from "../../../core/settings.ts";
 import { type Text, t } from "../../../locales/text.ts";
-import { type MissingRequirement, other } from "../entry.ts";
+import { impossible, type MissingRequirement, other } from "../entry.ts";
 import type { Noticed, Package, Skill } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 import { loginNeeds } from "./logins.ts";
-import { hostNeed, impossible, obstacleNeed } from "./obstacles.ts";
+import { hostNeed, obstacleNeed } from "./obstacles.ts";
 
 export { savedLogins } from "../saved-logins.ts";
 
