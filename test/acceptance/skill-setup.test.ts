@@ -131,12 +131,15 @@ it("installs a skill's packages for it alone, after consent", async () => {
   expect(await bot.json("skills", "setup", "rigging")).toMatchObject({ installed: [], missing: [] });
 });
 
-it("offers the interpreter that an installed command turns out to run on", async () => {
-  const index = await startPackageIndex("tsx");
+it.each([
+  ["tsx", { interpreter: "tsx" }],
+  ["bun", { interpreter: "bash", engines: { bun: ">=1" } }],
+])("offers %s once an installed command turns out to run on it", async (name, options) => {
+  const index = await startPackageIndex(options);
   const bot = await startBuilt({ files: PACKAGED, env: index.env });
   const { stdout } = await bot.run(["skills", "setup", "rigging", "--yes", "--json"]);
-  expect(JSON.parse(stdout).needs).toMatchObject([{ kind: "package", name: "tsx" }]);
-  expect(JSON.stringify(index.received)).not.toContain("/tsx");
+  expect(JSON.parse(stdout).needs).toMatchObject([{ kind: "package", name }]);
+  expect(JSON.stringify(index.received)).not.toContain(`/${name}`);
 });
 
 it("installs what it can over the API, and names the package that does not exist", async () => {

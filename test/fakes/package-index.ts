@@ -6,10 +6,10 @@ import { tempHome } from "../support/home.ts";
 import { startService } from "./web-service.ts";
 
 /** An npm registry and a Python index on loopback. Their packages have a library and a command. */
-export async function startPackageIndex(interpreter = "node") {
+export async function startPackageIndex({ interpreter = "node", engines = {} } = {}) {
   const index = await startService();
   onTestFinished(index.close);
-  const manifest = { name: "knot-cli", version: "1.0.0", bin: { knot: "cli.js" } };
+  const manifest = { name: "knot-cli", version: "1.0.0", bin: { knot: "cli.js" }, engines };
   const folder = tempHome({
     "package/package.json": JSON.stringify(manifest),
     "package/index.js": 'exports.knot = "bowline";',

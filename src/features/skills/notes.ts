@@ -90,7 +90,7 @@ export function notesOn({ id, skill, folder, wanted, runsCode, supplied }: Skill
       ? "Each command has a network of its own. So start its server with & and call it in the same command, with curl --noproxy '*'."
       : "",
     runsCode && skill.noticed?.signIns.length
-      ? "To sign it in, when the owner asks: run the command with exec and background, in its manual or device mode if it has one. Give them the link or question in its output, and type their answer in with the background tool. Never ask for a password: for that they run it themselves."
+      ? 'To sign it in, when the owner asks: run the command with exec and background, in its manual or device mode if it has one. Give them the link or question in its output, and type their answer in with the background tool. If it waits for a redirect to localhost, which only its own command can reach, start it as `COMMAND </dev/null & read -r u; curl -sS "$u"; wait`, and type in the address that fails to load in their browser. Never ask for a password: for that they run it themselves.'
       : "",
     skill.noticed?.obstacles.some(({ kind }) => kind === "skills") && folder
       ? `The installed skills lie in ${dirname(folder)}, and its programs see them once the owner has opened that.`

@@ -444,6 +444,20 @@ it("does not give one program's homepage for another", async () => {
   ]);
 });
 
+it.each([
+  [undefined, "unavailable", /^put the script send.py/],
+  [true, "unavailable", /^it cannot work here.*send.py was not published/],
+  [false, "available", /^for some of its jobs only: send.py was not published/],
+])(
+  "takes the model's word (%s) on whether a declared script that is absent stops the skill",
+  async (fatal, status, remedy) => {
+    const scripts = { definitions: [{ name: "send", type: "python", file: "send.py" }] };
+    const obstacles = fatal === undefined ? [] : [{ kind: "unpublished", quote: "send.py", fatal }];
+    const { entry, remedies } = await reviewed("Do.", { obstacles }, { scripts });
+    expect([entry.status, remedies]).toEqual([status, [expect.stringMatching(remedy)]]);
+  },
+);
+
 it("names an obstacle once, in whatever case the model quotes it", async () => {
   const files = { "workspace/skills/s/go.js": 'require("imap")' };
   const about = async (report: object) =>

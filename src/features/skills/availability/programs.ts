@@ -18,6 +18,9 @@ const INSTALLERS = new Map([
 const BUILDS_IN_PLACE = /\bvenv\b|\b(go|cargo|swift) build\b|(^|&& )make( build)?$/;
 const INSTALLS = /\b(cp|mv|ln|make install|install -\w*m)\b|\/usr\/local\/bin/;
 
+export const unpublished = (file: string, { noticed }: Skill) =>
+  noticed?.obstacles.find(({ kind, name }) => kind === "unpublished" && basename(name) === basename(file));
+
 /** With the first command that this host can run, or else with every way that there is. */
 export function programNeed(name: string, skill: Skill, onHost: (name: string) => boolean): MissingRequirement {
   const { noticed } = skill;
@@ -26,11 +29,11 @@ export function programNeed(name: string, skill: Skill, onHost: (name: string) =
       ...other(name, t("skill.needsGateway", { name })),
       verdict: skill.requires.bins.includes(name) ? "impossible" : undefined,
     };
-  const unpublished = noticed?.obstacles.find((each) => each.kind === "unpublished" && basename(each.name) === name);
-  if (unpublished) {
+  const own = unpublished(name, skill);
+  if (own) {
     const reason = t("skill.needsUnpublished", { name });
     // Under a longer path, the obstacle has a line of its own.
-    return unpublished.fatal && unpublished.name === name ? impossible(name, reason) : other(name, reason);
+    return own.fatal && own.name === name ? impossible(name, reason) : other(name, reason);
   }
   const installer = INSTALLERS.get(name);
   if (installer) return { name, kind: "program", remedy: t("skill.needsProgram", { name: installer }) };

@@ -2,13 +2,13 @@ import type { Settings } from "../../../core/settings.ts";
 import { literal } from "../../../lib/markdown/literal.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
 import { joined, t } from "../../../locales/text.ts";
-import { harmsOr, type MissingRequirement, other, type SkillEntry } from "../entry.ts";
+import { harmsOr, impossible, type MissingRequirement, other, type SkillEntry } from "../entry.ts";
 import { locateScript } from "../folder.ts";
 import { fieldsOf } from "../read/values.ts";
 import type { Package, Skill } from "../skill.ts";
 import type { Supplied } from "../supplied.ts";
 import { isWithheld, variablesFor } from "../variables.ts";
-import { programNeed, pythonModules } from "./programs.ts";
+import { programNeed, pythonModules, unpublished } from "./programs.ts";
 import type { UndeclaredNeeds } from "./undeclared.ts";
 
 type Lacks = Pick<SkillEntry, "missing" | "wanted">;
@@ -27,7 +27,13 @@ const SERVED_BY = new Map([
 ]);
 
 const foreign = (name: string) => other(name, t("skill.needsGateway", { name }));
-const absent = (file: string) => other(file, t("skill.needsScript", { file }));
+
+/** A declared script without its file stops the whole skill, unless the model has found that only a side job needs it. */
+function absent(file: string, skill: Skill): MissingRequirement[] {
+  const { fatal } = unpublished(file, skill) ?? {};
+  if (fatal === undefined) return [other(file, t("skill.needsScript", { file }))];
+  return fatal ? [impossible(file, t("skill.needsUnpublished", { name: file }))] : [];
+}
 
 /** Says what a skill lacks on this machine. It remembers the programs that it has looked for, so use it for one scan. */
 export function requirementChecker(
@@ -103,7 +109,8 @@ export function requirementChecker(
       );
     }
     for (const script of scripts) {
-      if (folder && "file" in script.code && !locateScript(folder, script)) declared.push(absent(script.code.file));
+      if (folder && "file" in script.code && !locateScript(folder, script))
+        declared.push(...absent(script.code.file, skill));
     }
 
     const checks = { variables, isUnset, variable, onHost, has, program, packages, toInstall };

@@ -24,8 +24,19 @@ const MAX_EMPTY_LENGTH = 3000;
 const PROGRAM = /^\w[\w.+-]{0,60}$/;
 const ADDRESS = /^https?:\/\/[\w@%+=:,./#?&~-]{1,200}$/;
 const ACCOUNT = /_(ID|USER|USERNAME|ACCOUNT|LOGIN|EMAIL)$/;
-/** Other packages load these without always requiring them, and a skill that needs one never names it. */
-const BACKENDS = ["requests", "pandas", "lxml", "html5lib", "openpyxl", "xlrd", "pyarrow", "tabulate"];
+/** Other packages load these without always requiring them, or a job takes them for granted, so a skill never names them. */
+const BACKENDS = [
+  "requests",
+  "pandas",
+  "lxml",
+  "html5lib",
+  "openpyxl",
+  "xlrd",
+  "pyarrow",
+  "tabulate",
+  "pillow",
+  "reportlab",
+];
 const EXPLAINED: Obstacle["kind"][] = ["broken", "closed", "partial"];
 const INSTALLERS = /^(?:sudo )?(brew|go|cargo|apt-get|npm|bun|pipx|uv|gem) /;
 

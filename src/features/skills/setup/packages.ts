@@ -4,13 +4,13 @@ import type { Settings } from "../../../core/settings.ts";
 import { MINUTE } from "../../../lib/clock.ts";
 import { KeyedQueue } from "../../../lib/keyed-queue.ts";
 import { removeFolder } from "../../../lib/processes/disk.ts";
+import { insideFile } from "../../../lib/processes/paths.ts";
 import { findProgram } from "../../../lib/processes/programs.ts";
 import type { SandboxedResult } from "../../../lib/processes/sandbox.ts";
 import { limitsOf } from "../config.ts";
 import type { SkillEntry } from "../entry.ts";
 import { namesIn, readJson } from "../folder.ts";
 import { packagesFor } from "../needs/install-steps.ts";
-import { found } from "../needs/sources.ts";
 import { unique } from "../read/values.ts";
 import {
   addressesIn,
@@ -33,7 +33,6 @@ const FIND_MODULES = `import importlib.util, sys
 for name in sys.argv[1:]:
     try: importlib.util.find_spec(name) and print(name)
     except ImportError: pass`;
-const FIRST_LINES = 'for name; do head -c 100 "node_modules/.bin/$name" | head -n 1; echo; done';
 
 const installing = new KeyedQueue();
 
@@ -126,14 +125,13 @@ async function install(entry: SkillEntry, settings: Settings, run: Installer): P
   return result;
 }
 
-/** Only an installed command shows what it runs on. It is read in the sandbox, since it may be a link to anywhere. */
+/** Only an installed package shows what it runs on. It is read in the sandbox, since it may hold a link to anywhere. */
 async function interpretersOf({ skill }: SkillEntry, run: Installer): Promise<Package[]> {
-  const named = skill.noticed?.packages ?? [];
-  const commands = named.flatMap(({ manager, bins = [] }) => (manager === "npm" ? bins : []));
-  if (commands.length === 0) return [];
-  const { output } = await run(["sh", "-c", FIRST_LINES, "sh", ...commands]);
-  const programs = unique(found(output, /^#!\S*\/env +(?:-S +)?([\w-]+)/gm));
-  return packagesFor(programs, []).filter(({ name }) => !named.some((each) => each.name === name));
+  const named = (skill.noticed?.packages ?? []).filter(({ manager }) => manager === "npm");
+  const names = named.flatMap(({ name, bins }) => (bins ? name : []));
+  if (names.length === 0) return [];
+  const { output } = await run([process.execPath, insideFile("interpreters.cjs"), ...names]);
+  return packagesFor(unique(output.split("\n")), []).filter(({ name }) => !named.some((each) => each.name === name));
 }
 
 function installerFor(entry: SkillEntry, settings: Settings, signal: AbortSignal): Installer {
