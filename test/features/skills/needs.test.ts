@@ -321,6 +321,14 @@ it.each([
   ]);
 });
 
+it("counts a library that is declared as a program, once it is installed", async () => {
+  const files = { ...skill("s", { requires: { bins: ["seadata"] } }), "workspace/skills/s/a.py": "import seadata" };
+  const statusWith = async (more = {}) => (await openHome({ ...files, ...more })).skillSet.get("s").status;
+  expect(await statusWith()).toBe("unavailable");
+  const installed = JSON.stringify({ packages: ["pip seadata"], programs: [] });
+  expect(await statusWith({ "data/packages/s/installed.json": installed })).toBe("available");
+});
+
 it("does not give one program's install command for another", async () => {
   const install = [{ kind: "shell", command: "curl -O https://sea.test/windctl" }];
   const openclaw = { requires: { bins: ["seactl", "windctl"] }, install };

@@ -458,6 +458,12 @@ it.each([
   },
 );
 
+it("takes a package's version from package.json, whatever the model gives", async () => {
+  const files = { "workspace/skills/s/package.json": '{"devDependencies": {"@types/sea": "^22.0.0"}}' };
+  const { entry } = await reviewed("Do.", { packages: [{ manager: "npm", name: "@types/sea" }] }, {}, files);
+  expect(entry.skill.noticed?.packages).toMatchObject([{ spec: "@types/sea@^22.0.0" }]);
+});
+
 it("names an obstacle once, in whatever case the model quotes it", async () => {
   const files = { "workspace/skills/s/go.js": 'require("imap")' };
   const about = async (report: object) =>

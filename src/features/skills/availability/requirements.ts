@@ -63,12 +63,17 @@ export function requirementChecker(
     }
     const variables = variablesFor(skill, supplied, settings);
     const isUnset = (name: string) => !variables[name]?.trim();
+    const isInstalled = ({ manager, spec }: Package) => supplied.packages.includes(`${manager} ${spec}`);
+    // Some skills declare among their programs a Python library that they import.
+    const isLibrary = (name: string) =>
+      !!noticed?.packages.some((each) => each.module && each.name === name && isInstalled(each));
     const has = (name: string) =>
+      isLibrary(name) ||
       (SERVED_BY.get(name) ?? [name]).some(onHost) ||
       supplied.programs.includes(name) ||
       !!noticed?.shipped.some(([own]) => own === name);
     const packages = withProxySupport([...(noticed?.packages ?? []), ...(supplied.interpreters ?? [])]).filter(
-      (each) => !supplied.packages.includes(`${each.manager} ${each.spec}`) && !each.bins?.every(has) && !hostHas(each),
+      (each) => !isInstalled(each) && !each.bins?.every(has) && !hostHas(each),
     );
     const toInstall = (names: string[]) => {
       const hasFailed = names.every((name) => supplied.failed?.includes(name));

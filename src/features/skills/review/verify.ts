@@ -79,6 +79,11 @@ class Evidence {
     return this.has(quote) || (quote.includes(" ") && /\w/.test(quote) && plain(this.#text).includes(plain(quote)));
   }
 
+  /** As a `package.json` gives it, also among the packages for building. */
+  versionOf(name: string): string | undefined {
+    return new RegExp(String.raw`"${escapeRegExp(name)}": *"([\^~]?\d[\w.-]{0,30})"`).exec(this.#text)?.[1];
+  }
+
   hasAddress(url: string): boolean {
     return ADDRESS.test(url) && this.#hasBetween("", url, String.raw`(?![./]?[\w-])`, "");
   }
@@ -187,10 +192,11 @@ function packageIn(
     const guessed = !module && !isBackend && !spellings.some((each) => evidence.has(each, "i"));
     if (guessed && bins.every((program) => COMMON_PROGRAMS.has(program))) return [];
     const isPlain = /^@?[\w/.-]+(\[[\w,-]+\])?([<@]\d+(\.\d+)?)?$/.test(spec);
+    const version = manager === "npm" && evidence.versionOf(name);
     return {
       manager,
       name,
-      spec: isPlain || evidence.has(spec) ? spec : name,
+      spec: version ? `${name}@${version}` : isPlain || evidence.has(spec) ? spec : name,
       module,
       guessed: guessed || undefined,
       bins: bins.length > 0 ? bins : undefined,
