@@ -371,3 +371,14 @@ it("does not guess the address of a provider that OpenClaw reaches by region", a
   const result = await commandLine().json("import", "openclaw", tempHome({ "openclaw.json": config }), "--dry-run");
   expect(whyOf(result, "Model step-3, from stepfun")).toContain("bellhop setup");
 });
+
+it("does not take the only accounts of two platforms for one owner", async () => {
+  const channels = {
+    telegram: { botToken: "1:marker", allowFrom: ["1001"] },
+    discord: { token: "marker", allowFrom: ["7"] },
+  };
+  const source = tempHome({ "openclaw.json": JSON.stringify({ channels }) });
+  const result = await commandLine().json("import", "openclaw", source, "--dry-run");
+  expect(whyOf(result, "The owner")).toContain("--owner");
+  expect(result.imported).toEqual(expect.arrayContaining(["Member telegram:1001", "Member discord:7"]));
+});

@@ -36,10 +36,10 @@ export function planAccounts(source: Source, draft: Draft, plan: Plan, chosen: s
   }
 }
 
-/** The owner is one person, so each platform gives one account: the first named as an owner, or the only one allowed. */
+/** The first account named as an owner on each platform, or else the only one allowed. Two may be two people. */
 function ownersIn({ owners, accounts, isShared }: Source): string[] {
   const platformOf = (account: string) => splitAccount(account).channel;
   const named = owners.filter((each) => owners.find((other) => platformOf(other) === platformOf(each)) === each);
-  if (named.length > 0 || isShared) return named;
-  return accounts.flatMap(({ platform, people }) => people.map((id) => accountKey(platform, id)));
+  const allowed = accounts.flatMap(({ platform, people }) => people.map((id) => accountKey(platform, id)));
+  return named.length > 0 || isShared || allowed.length > 1 ? named : allowed;
 }

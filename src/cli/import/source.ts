@@ -20,7 +20,7 @@ export interface Source {
   variables: Record<string, string>;
   jobs: Job[];
   accounts: Account[];
-  /** More than one person may write to it, counting those who cannot be brought. */
+  /** Someone besides the only allowed person may write to it or own it, counting those who cannot be brought. */
   isShared?: boolean;
   /** As `platform:id`. */
   owners: string[];

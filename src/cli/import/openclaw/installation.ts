@@ -36,7 +36,16 @@ export async function openInstallation(folder: string) {
       ([id, entry]): Fields => ({ ...fieldsOf(entry), id }),
     ),
   ];
-  const main = roster.find((each) => each.default) ?? roster.find(({ id }) => id === "main") ?? roster[0];
+  const bindings = itemsOf(config.bindings).map(bindingIn);
+  const bound = bindings.flatMap(({ channel, agent }) =>
+    channel === "telegram" || channel === "discord" ? agent : [],
+  );
+  const preferred = [textOf(at(config, "agents.defaults.systemAgent.agentId")), "main", ...bound];
+  const [main] = [
+    ...roster.filter((each) => each.default),
+    ...preferred.flatMap((id) => roster.filter((each) => each.id === id)),
+    ...roster,
+  ];
   for (const other of roster.filter((each) => each !== main))
     reader.skip(`The agent ${textOf(other.id)}`, "A home has one assistant. Import its workspace into another home.");
   const agent: Fields = { ...fieldsOf(config.agent), ...fieldsOf(at(config, "agents.defaults")), ...main };
@@ -49,7 +58,7 @@ export async function openInstallation(folder: string) {
   const agentFolder = reader.path(textOf(agent.agentDir) ?? join("agents", agentId, "agent"));
 
   /** A string, or a reference to a variable, a file or the secret store. No command is run. */
-  function secret(value: unknown, what: string): string | undefined {
+  function setting(value: unknown, what: string): string | undefined {
     if (!isFields(value)) return reader.filled(value, what);
     const id = textOf(value.id) ?? "";
     const provider = fieldsOf(fieldsOf(at(config, "secrets.providers"))[textOf(value.provider) ?? ""]);
@@ -64,7 +73,18 @@ export async function openInstallation(folder: string) {
     return found ?? reader.skip(what, `It refers to ${id}, which was not found. Set that, and import again.`);
   }
 
-  return { reader, config, tables, agent, agentId, agentFolder, workspace, secret };
+  /** A key or token can also be written as `$NAME`. */
+  const secret = (value: unknown, what: string) =>
+    setting(typeof value === "string" ? value.replace(/^\$([A-Z][A-Z\d_]*)$/, "$${$1}") : value, what);
+
+  return { reader, config, tables, roster, bindings, agent, agentId, agentFolder, workspace, setting, secret };
+}
+
+/** It sends an account's messages to an agent, or with `isPartial` only those of some people or groups. */
+function bindingIn(binding: unknown) {
+  const { channel, accountId, ...narrower } = fieldsOf(at(binding, "match"));
+  const agent = textOf(at(binding, "agentId")) ?? "";
+  return { agent, channel, account: textOf(accountId), isPartial: Object.keys(narrower).length > 0 };
 }
 
 function withIncludes(reader: Reader, value: unknown, file: string, depth = 0): unknown {

@@ -47,14 +47,18 @@ function readJob({ reader, config, tables, agentId }: Installation, id: string, 
   if (delivery.mode === "none") reader.skip(`The silence of job "${name}"`, "A task reports to its chat here.");
   if (payload.model || payload.toolsAllow)
     reader.skip(`The model and tool list of job "${name}"`, "A task has those of its chat.");
+  if (job.pacing) reader.skip(`The pacing of job "${name}"`, "A task keeps to its schedule here.");
+  if (delivery.accountId) reader.skip(`The account of job "${name}"`, "It is sent by the home's bot.");
   // A system event wakes the model too, so only one that reads as a reminder can do without it.
-  const isReminder = payload.kind === "systemEvent" && ("at" in timing || /remind/i.test(`${name} ${message}`));
+  const isEvent = payload.kind === "systemEvent" && !textOf(job.declarationKey)?.startsWith("heartbeat-task:");
+  const isReminder = isEvent && ("at" in timing || /remind/i.test(`${name} ${message}`));
+  const sessionKey = /^session:(.+)/.exec(textOf(job.sessionTarget) ?? "")?.[1] ?? textOf(job.sessionKey);
   source.jobs.push({
     id,
     name,
     request: { tz: textOf(schedule.tz), ...timing, message, mode: isReminder ? "reminder" : "task" },
     paused: job.enabled === false || at(config, "cron.enabled") === false,
-    chat: chatOf(delivery, textOf(job.sessionKey), source.accounts[0]?.platform),
+    chat: chatOf(delivery, sessionKey, source.accounts[0]?.platform),
   });
 }
 
@@ -71,9 +75,10 @@ function timingOf(schedule: Fields, job: Fields) {
 
 /** `to` is like `1001`, `telegram:-100500:topic:7`, `user:5` or `channel:9`. A session's key ends in a like way. */
 function chatOf({ channel, provider, to, threadId }: Fields, sessionKey = "", usual = "telegram"): Chat | undefined {
-  const session = /^agent:[^:]+:(\w+):(?:[^:]+:)?((?:direct|dm|group|channel):.+)$/.exec(sessionKey);
+  const session = /^agent:[^:]+:(?:(\w+):(?:[^:]+:)?)??((?:direct|dm|group|channel):.+)$/.exec(sessionKey);
   const target = textOf(to) ?? session?.[2];
-  if (!target) return undefined;
+  const elsewhere = textOf(channel)?.replace(/^(last|telegram|discord)$/, "");
+  if (!target) return elsewhere ? { platform: elsewhere, id: "" } : undefined;
   const named = [textOf(to) ? textOf(channel ?? provider) : session?.[1], /^(telegram|discord):/.exec(target)?.[1]];
   const [, id = target, topic] = /^(?:[a-z]+:)*(-?\d+)(?::(?:topic:|thread:)?(\d+))?$/.exec(target) ?? [];
   return {

@@ -22,9 +22,13 @@ export async function readModels(installation: Installation): Promise<void> {
   const { reader, config, agent, secret } = installation;
   const { source } = reader;
   const aliases = Object.entries(fieldsOf(agent.models));
+  // A model's name may end in the login that it is to use, as in openai/gpt@openai:work.
+  const pinned: string[] = [];
   const modelIn = (written: string | undefined): ModelName | undefined => {
+    const [name, profile] = written?.split(/@(?=[\w-]+:[^/]+$)/) ?? [];
+    pinned.push(...textsOf(profile));
     const [first, ...rest] =
-      (aliases.find(([, each]) => written && at(each, "alias") === written)?.[0] ?? written)?.split("/") ?? [];
+      (aliases.find(([, each]) => name && at(each, "alias") === name)?.[0] ?? name)?.split("/") ?? [];
     if (!first) return undefined;
     return rest.length > 0
       ? { provider: serviceName(first), name: rest.join("/") }
@@ -35,12 +39,18 @@ export async function readModels(installation: Installation): Promise<void> {
   source.fallback = modelIn(fallback);
   if (further.length > 0) reader.skip(`The fallback models ${further.join(", ")}`, "Bellhop has one fallback.");
 
-  const keys = await storedKeys(installation);
+  const keys = await storedKeys(installation, [
+    ...pinned,
+    ...Object.values(fieldsOf(at(config, "auth.order"))).flatMap(textsOf),
+  ]);
   const entries = Object.entries(fieldsOf(at(config, "models.providers")));
   const configured = new Map(entries.map(([name, entry]) => [serviceName(name), fieldsOf(entry)]));
   const used = [source.model?.provider ?? "anthropic", ...textsOf(source.fallback?.provider)];
   for (const name of new Set([...used, ...configured.keys(), ...keys.keys()])) {
-    const { apiKey, api, baseUrl } = configured.get(name) ?? {};
+    const { apiKey, api, ...address } = configured.get(name) ?? {};
+    // Anthropic's and OpenAI's libraries read these variables, and the key is then that server's.
+    const variable = /^(anthropic|openai)$/.test(name) ? source.variables[`${name.toUpperCase()}_BASE_URL`] : undefined;
+    const baseUrl = address.baseUrl ?? address.baseURL ?? variable;
     const what = `The provider ${name}`;
     const written = secret(apiKey, `The key of ${name}`);
     // A key may be given as the bare name of a variable.
@@ -59,7 +69,10 @@ export async function readModels(installation: Installation): Promise<void> {
 }
 
 /** The API keys among the auth profiles: the agent's own, the shared ones, and those in the file of older releases. */
-async function storedKeys({ reader, tables, agentFolder, secret }: Installation): Promise<Map<string, string>> {
+async function storedKeys(
+  { reader, tables, agentFolder, secret }: Installation,
+  preferred: string[],
+): Promise<Map<string, string>> {
   const own = await readTables(reader, join(agentFolder, "openclaw-agent.sqlite"), ["auth_profile_store"]);
   const shared = tables.config_machine_state?.find((row) => row.state_key === "authProfiles.store");
   const stores = [
@@ -69,7 +82,9 @@ async function storedKeys({ reader, tables, agentFolder, secret }: Installation)
     reader.json(join(agentFolder, "auth-profiles.json")),
   ];
   const keys = new Map<string, string>();
-  for (const [id, entry] of stores.flatMap((store) => Object.entries(fieldsOf(at(store, "profiles"))))) {
+  const profiles = stores.flatMap((store) => Object.entries(fieldsOf(at(store, "profiles"))));
+  const ordered = new Set([...preferred.flatMap((wanted) => profiles.filter(([id]) => id === wanted)), ...profiles]);
+  for (const [id, entry] of ordered) {
     const profile = fieldsOf(entry);
     const [name, what] = [serviceName(textOf(profile.provider) ?? ""), `The login ${id}`];
     const key = profile.type === "api_key" && secret(profile.keyRef ?? profile.key, what);
