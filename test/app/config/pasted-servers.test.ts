@@ -12,11 +12,12 @@ const mcpServers = { "My notes": { command: "notes", args: ["},", "a"], env: { A
 const pastes = [2, 4, "\t"].flatMap((indent) => {
   const block = JSON.stringify({ mcpServers }, null, indent).slice(2, -2);
   const file = JSON.stringify({ globalShortcut: "", mcpServers, preferences: { menuBarEnabled: true } }, null, indent);
-  return [block, block.trimStart(), `${block},`, file];
+  return [block, block.trimStart(), `${block},`, file, JSON.stringify(JSON.parse(file))];
 });
 
 it.each([
   ["timezone: UTC\n", ""],
+  ["# Mine\n", ""],
   ["web:\n  port: 1\n\n# Mine\n", "\ntimezone: UTC\n"],
   ["owner:\n  - telegram:1\n", "\n\n# Last\n"],
   ["channels:\r\n  telegram:\r\n    allow_from: [1]\r\n", "\r\n"],

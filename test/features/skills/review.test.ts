@@ -460,7 +460,12 @@ it.each([
 
 it("takes a package's version from package.json, whatever the model gives", async () => {
   const files = { "workspace/skills/s/package.json": '{"devDependencies": {"@types/sea": "^22.0.0"}}' };
-  const { entry } = await reviewed("Do.", { packages: [{ manager: "npm", name: "@types/sea" }] }, {}, files);
+  const { entry } = await reviewed(
+    'Not {"@types/sea": "1.0"}.',
+    { packages: [{ manager: "npm", name: "@types/sea" }] },
+    {},
+    files,
+  );
   expect(entry.skill.noticed?.packages).toMatchObject([{ spec: "@types/sea@^22.0.0" }]);
 });
 

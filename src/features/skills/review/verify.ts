@@ -50,10 +50,12 @@ const joinedLines = (text: string) => text.replace(/ ?\\\n[ \t]*/g, " ");
 /** Tells what stands in a skill's own files. */
 class Evidence {
   readonly #text: string;
+  readonly #manifests: string;
 
   constructor({ text, readme, manifests, scripts, paths }: Sources) {
     const all = [text, readme, ...[...manifests, ...scripts].map((file) => file.text), ...paths].join("\n");
     this.#text = joinedLines(all);
+    this.#manifests = manifests.flatMap((file) => (basename(file.path) === "package.json" ? file.text : [])).join("\n");
   }
 
   /** As a whole word, and on one line. */
@@ -79,9 +81,9 @@ class Evidence {
     return this.has(quote) || (quote.includes(" ") && /\w/.test(quote) && plain(this.#text).includes(plain(quote)));
   }
 
-  /** As a `package.json` gives it, also among the packages for building. */
+  /** As the skill's `package.json` gives it, also among the packages for building. */
   versionOf(name: string): string | undefined {
-    return new RegExp(String.raw`"${escapeRegExp(name)}": *"([\^~]?\d[\w.-]{0,30})"`).exec(this.#text)?.[1];
+    return new RegExp(String.raw`"${escapeRegExp(name)}": *"([\^~]?\d[\w.-]{0,30})"`).exec(this.#manifests)?.[1];
   }
 
   hasAddress(url: string): boolean {

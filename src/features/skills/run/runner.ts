@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { OWNER, type Scope } from "../../../core/caller.ts";
 import { expandTilde, type Home, temporaryFolder } from "../../../core/home.ts";
 import type { Settings } from "../../../core/settings.ts";
@@ -27,6 +26,8 @@ import { limitsExceeded } from "./limits-exceeded.ts";
 import { LoginCopy } from "./login-copy.ts";
 import { maskLogins } from "./login-secrets.ts";
 
+// oxlint-disable-next-line no-control-regex -- only colours go, since a link's escape holds its address
+const COLOUR = /\u001b\[[\d;]*m/g;
 const MAY_BE_DONE = " Its output may show that it did its work and only failed to exit. Then do not repeat that work.";
 
 export interface RunContext {
@@ -177,7 +178,7 @@ export class Runner {
     const failed = result.exitCode !== 0 || result.stoppedFor !== undefined;
     // Also after a success, which may be only that of a command line's last part.
     const exceeded = limitsExceeded(result, invocation, limits);
-    const text = stripVTControlCharacters(describe(result, invocation, failed, exceeded, home));
+    const text = describe(result, invocation, failed, exceeded, home).replace(COLOUR, "");
     return {
       text: secrets.mask(copy?.translate(text, true) ?? text),
       failed,

@@ -63,7 +63,7 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
     const file = isRun && !path.includes("/") ? asPublished(folder, path) : path;
     return isOwn && realPathIn(folder, file) ? join(folder, file) : undefined;
   };
-  const written = new Set<string>();
+  const [written, run] = [new Set<string>(), new Set<string>()];
   const changesFolder = /\b(cd|pushd) /.test(command);
   return command.replace(WORD, (word: string, hereDocument: string | undefined, at: number) => {
     const assignment = BEFORE_FOLDER.exec(word)?.[0] ?? "";
@@ -79,7 +79,10 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
     const addsToOwn = />>\s*$/.test(before) && path.includes("/") && !changesFolder;
     if (isMade && !addsToOwn) written.add(path);
     const afterCd = /\bcd +$/.test(before) || word.startsWith("./");
-    const full = written.has(path) ? undefined : resolved(path, afterCd, !changesFolder && BEFORE_SCRIPT.test(before));
+    // An earlier part of the command may have made a script of that name.
+    const isRun = !changesFolder && BEFORE_SCRIPT.test(before) && (run.has(path) || command.indexOf(path) >= at);
+    if (isRun) run.add(path);
+    const full = written.has(path) ? undefined : resolved(path, afterCd, isRun);
     return full ? assignment + shellWord(full) + (path.endsWith("/") && !full.endsWith("/") ? "/" : "") : word;
   });
 }
