@@ -110,6 +110,12 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     [/^it cannot work here.*seactl was not published/],
   ],
   [
+    "its main program, though a side job of that program is out of reach",
+    "Run seactl list, or seactl ssh.",
+    { programs: required("seactl"), obstacles: [{ kind: "sockets", quote: "seactl ssh", fatal: false }] },
+    [CANNOT_WITHOUT, /^for some of its jobs only.*seactl ssh/],
+  ],
+  [
     "what only a side job needs, last",
     "seactl draws with SEA_PRO_KEY in SEA_COLOUR, and needs SEA_ZONE.",
     {
@@ -467,6 +473,11 @@ it("takes a package's version from package.json, whatever the model gives", asyn
     files,
   );
   expect(entry.skill.noticed?.packages).toMatchObject([{ spec: "@types/sea@^22.0.0" }]);
+});
+
+it("looks for a login in the program's data folder too", async () => {
+  const { entry } = await reviewed("Run seactl.", { signIns: [{ program: "seactl" }] });
+  expect(entry.skill.noticed?.logins).toEqual([".config/seactl", ".seactl", ".local/share/seactl"]);
 });
 
 it("names an obstacle once, in whatever case the model quotes it", async () => {

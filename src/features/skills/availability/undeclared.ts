@@ -71,9 +71,10 @@ export function undeclaredNeeds(
 }
 
 /** Installing a program is no use if the sandbox keeps it from what it works on. */
-function isOutOfReach(program: string, { obstacles }: Noticed, { config }: Settings): boolean {
+function isOutOfReach(program: string, { obstacles, requiredBins }: Noticed, { config }: Settings): boolean {
   const blocked = obstacles.filter(({ kind }) => config.skills.sandbox && ["device", "gpu", "sockets"].includes(kind));
-  return blocked.some(({ name }) => name.split(" ")[0] === program);
+  const stillUsed = (fatal?: boolean) => fatal === false && requiredBins?.includes(program);
+  return blocked.some(({ name, fatal }) => name.split(" ")[0] === program && !stillUsed(fatal));
 }
 
 /** Without scripts of its own, a skill is nothing but the command that its one package gives. */

@@ -9,7 +9,7 @@ const MAX_BYTES = 200_000;
 /** The instructions of a skill that has less are in another page. */
 const SHORT_BODY_LENGTH = 500;
 const GUIDE =
-  /^(Cargo\.toml|go\.mod)$|(install|set-?up|started|quick-?start|auth|config|require).*\.md$|(env|config|credentials).*[.-](example|sample|template)\b/i;
+  /^(Cargo\.toml|go\.mod)$|(install|set-?up|started|quick-?start|auth|config|require|troubleshoot).*\.md$|(env|config|credentials).*[.-](example|sample|template)\b/i;
 const NO_GUIDE = /^(skill|readme)\.md$|^tests?\//i;
 const TITLE = /^# .*\b(install|set-?up|getting started)/im;
 

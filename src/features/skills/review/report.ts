@@ -31,7 +31,7 @@ closed: a service or API version that you know to have been shut down, or to hav
 partial: it stops short of what its description promises, as when it only prepares what it says it sends. Quote the words that show it.
 empty: it has no instructions in any file, and Bellhop's own tools do not do its job either.
 harmful: it has someone download or run what looks like malware. Quote a few words of that.
-other: a step of the owner's, without which it fails. Quote the sentence.`;
+other: a step of the owner's, without which it fails, such as getting and starting the service of a host obstacle, or an option that its MCP server needs here. Quote the sentence.`;
 
 /** What the model says that a skill needs. None of it counts before `verified` has checked it. */
 export const reportShape = z.strictObject({

@@ -23,7 +23,7 @@ const MAX_COMMAND_LENGTH = 400;
 const MAX_EMPTY_LENGTH = 3000;
 const PROGRAM = /^\w[\w.+-]{0,60}$/;
 const ADDRESS = /^https?:\/\/[\w@%+=:,./#?&~-]{1,200}$/;
-const ACCOUNT = /_(ID|USER|USERNAME|ACCOUNT|LOGIN|EMAIL)$/;
+const ACCOUNT = /_(ID|USER|USERNAME|ACCOUNT|PROFILE|LOGIN|EMAIL)$/;
 /** Other packages load these without always requiring them, or a job takes them for granted, so a skill never names them. */
 const BACKENDS = [
   "requests",
@@ -174,10 +174,12 @@ export function verified(report: Report, skill: Skill, sources: Sources, setting
 
 type Item<List extends keyof Report> = NonNullable<Report[List]>[number];
 
-/** A skill seldom says where its program keeps the login, so the program's own folder counts without that. */
+/** A skill seldom says where its program keeps the login, so the program's own data folder counts without that. */
 function loginIn(path = "", program: string, evidence: Evidence): string[] {
-  const relative = path.replace(/^~\/|\/$/g, "");
-  return relative === `.local/share/${program}` || (path && evidence.hasPath(path)) ? [relative] : [];
+  const told = path && evidence.hasPath(path) ? [path.replace(/^~\/|\/$/g, "")] : [];
+  // An interpreter's folder, or that of a script's name, holds no login.
+  const hasOwnFolder = loginsOf([program], "").length > 0 && !program.includes(".");
+  return unique([...told, ...(hasOwnFolder ? [`.local/share/${program}`] : [])]);
 }
 
 function packageIn(
