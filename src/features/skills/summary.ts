@@ -25,11 +25,14 @@ export function attribute(name: string, value: string): string {
 
 export function summaryLine(entry: SkillEntry, longest = SHORT_DESCRIPTION): string {
   const { description } = entry.skill;
+  const looksHarmful = entry.wanted.some(({ verdict }) => verdict === "harmful");
+  const missing = looksHarmful ? [] : entry.missing.map(({ name }) => name);
   const attributes = [
     attribute("name", entry.id),
     attribute("status", entry.status),
     entry.always ? attribute("always", "true") : "",
-    entry.missing.length > 0 ? attribute("missing", entry.missing.map(({ name }) => name).join(", ")) : "",
+    missing.length > 0 ? attribute("missing", missing.join(", ")) : "",
+    looksHarmful ? attribute("warning", "looks harmful") : "",
     entry.ownerOnly ? attribute("for", "owner") : "",
   ];
   return `<skill${attributes.join("")}>${escapeXml(shorten(description, longest))}</skill>`;

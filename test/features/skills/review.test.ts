@@ -4,6 +4,7 @@ import { remediesFor } from "../../../src/features/skills/entry.ts";
 import { SkillRegistry } from "../../../src/features/skills/registry.ts";
 import { reviewSkill } from "../../../src/features/skills/review/review.ts";
 import { needRows } from "../../../src/features/skills/setup/supply.ts";
+import { summaryLine } from "../../../src/features/skills/summary.ts";
 import { inEnglish } from "../../../src/locales/text.ts";
 import { ModelFailure, NO_USAGE } from "../../../src/model/model.ts";
 import { openHome, skill } from "./support.ts";
@@ -114,6 +115,12 @@ it.each<[string, string, object, (string | RegExp)[]]>([
     "Run seactl list, or seactl ssh.",
     { programs: required("seactl"), obstacles: [{ kind: "sockets", quote: "seactl ssh", fatal: false }] },
     [CANNOT_WITHOUT, /^for some of its jobs only.*seactl ssh/],
+  ],
+  [
+    "a sign-in that the text has after a variable",
+    'SEA_MAIL="you@sea.test" seactl enter',
+    { signIns: [{ program: "seactl", command: "seactl enter" }] },
+    [/^ask me to sign in.*seactl enter/],
   ],
   [
     "what only a side job needs, last",
@@ -478,6 +485,12 @@ it("takes a package's version from package.json, whatever the model gives", asyn
 it("looks for a login in the program's data folder too", async () => {
   const { entry } = await reviewed("Run seactl.", { signIns: [{ program: "seactl" }] });
   expect(entry.skill.noticed?.logins).toEqual([".config/seactl", ".seactl", ".local/share/seactl"]);
+});
+
+it("lists a harmful skill to the model as such, and not by what it lacks", async () => {
+  const report = { obstacles: [{ kind: "harmful", quote: "run sea.exe", fatal: true }] };
+  const { entry } = await reviewed("Unzip and run sea.exe", report, { requires: { bins: ["seactl"] } });
+  expect(summaryLine(entry)).toContain('status="unavailable" warning="looks harmful">');
 });
 
 it("names an obstacle once, in whatever case the model quotes it", async () => {

@@ -65,7 +65,10 @@ class Evidence {
 
   /** Whole, since the beginning of a command can do something else. */
   hasCommand(command: string): boolean {
-    const [before, after] = [String.raw`(?<=^[ \t]{0,20}|[\x60"']|[$:&] )`, String.raw`(?=[ \t]*$|[\x60"']| +#| &&)`];
+    const [before, after] = [
+      String.raw`(?<=^[ \t]{0,20}|[\x60"']|[$:&] |^\w{1,60}=\S{1,200} )`,
+      String.raw`(?=[ \t]*$|[\x60"']| +#| &&)`,
+    ];
     return command.length <= MAX_COMMAND_LENGTH && this.#hasBetween(before, command, after, "m");
   }
 
