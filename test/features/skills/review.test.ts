@@ -493,6 +493,16 @@ it("lists a harmful skill to the model as such, and not by what it lacks", async
   expect(summaryLine(entry)).toContain('status="unavailable" warning="looks harmful">');
 });
 
+it("gives the skill's own command once the index lacks the package that the model guessed", async () => {
+  const report = {
+    programs: [{ name: "seactl", commands: ["make install"] }],
+    packages: [{ manager: "npm", name: "@sea/cli", programs: ["seactl"] }],
+  };
+  const files = { "data/packages/s/installed.json": JSON.stringify({ absent: ["@sea/cli"], failed: ["@sea/cli"] }) };
+  const { remedies } = await reviewed("Get seactl with `make install`.", report, {}, files);
+  expect(remedies).toEqual([expect.stringMatching(/own command.*make install$/)]);
+});
+
 it("names an obstacle once, in whatever case the model quotes it", async () => {
   const files = { "workspace/skills/s/go.js": 'require("imap")' };
   const about = async (report: object) =>

@@ -72,8 +72,11 @@ export function requirementChecker(
       (SERVED_BY.get(name) ?? [name]).some(onHost) ||
       supplied.programs.includes(name) ||
       !!noticed?.shipped.some(([own]) => own === name);
+    // Then the skill's own way to that program is all that is left.
+    const isWrongGuess = ({ name, guessed, bins = [] }: Package) =>
+      guessed && supplied.absent?.includes(name) && noticed?.commands.some(({ program }) => bins.includes(program));
     const packages = withProxySupport([...(noticed?.packages ?? []), ...(supplied.interpreters ?? [])]).filter(
-      (each) => !isInstalled(each) && !each.bins?.every(has) && !hostHas(each),
+      (each) => !isInstalled(each) && !isWrongGuess(each) && !each.bins?.every(has) && !hostHas(each),
     );
     const toInstall = (names: string[]) => {
       const hasFailed = names.every((name) => supplied.failed?.includes(name));

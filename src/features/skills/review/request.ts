@@ -37,7 +37,7 @@ const SANDBOX = `Commands run in a sandbox. It has the host's programs, a writab
 $HOME of its own, a /tmp that lasts for one conversation or scheduled task, the files sent in the chat, tmux, and HTTP(S) to public hosts through a proxy. Paths into the \
 skill's own folder are put right, wherever it expects to be installed. The set-up installs npm and pip packages, and \
 passes on variables, files and logins. A server that a command starts can be reached only within that command, \
-and what a command detaches ends with it.
+and what a command detaches ends with it. A tmux session or PM2 daemon lasts for up to 8 hours.
 The sandbox has no screen, sound, clipboard, devices, graphics card, keyring, root, Docker or system services, no other \
 connections (SSH, IMAP, mDNS) but to ports of this machine that the owner opens, and does not see the host's processes, the \
 owner's home or other skills.`;
