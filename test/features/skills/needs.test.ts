@@ -256,6 +256,8 @@ it("finds a script in scripts/ by its bare name, where it is run", async () => {
   const path = `${entry.folder}/scripts/a.py`;
   expect(located("a.py list && python3 a.py; cp b.py a.py")).toBe(`${path} list && python3 ${path}; cp b.py a.py`);
   expect(located("python3 s/scripts/a.py s/b.py")).toBe(`python3 ${path} s/b.py`);
+  for (const inside of ["scripts/a.py", "skills/s/scripts/a.py"])
+    expect(located(`\${CLAUDE_PLUGIN_ROOT}/${inside}`)).toBe(path);
   for (const command of ["cd mine; python3 a.py", "echo 1 | tee a.py; python3 a.py"])
     expect(located(command)).toBe(command);
 });

@@ -9,7 +9,8 @@ import { bodyOf } from "../instructions.ts";
 const WORD =
   /<<-? *["']?(\w+)["']?[^]*?(?:\n\t*\1(?=\n|$)|$)|(?:[^\s;|&()<>'"`\\]|\\[^]|'[^']*'|"(?:[^"\\]|\\[^])*")+/g;
 const CODE_FILE = /\.(py|sh|[cm]?js|ts)$|^requirements\.txt$/;
-const FOLDER_VARIABLE = /^(?:\{(?:baseDir|skillDir)\}|\$\{?(?:\w*SKILL_(?:DIR|ROOT|PATH))\}?)(?=\/|$)/;
+const FOLDER_VARIABLE =
+  /^(?:\{(?:baseDir|skillDir)\}|\$\{?(?:\w*SKILL_(?:DIR|ROOT|PATH)|CLAUDE_PLUGIN_ROOT)\}?)(?=\/|$)/;
 const BEFORE_ASSIGNMENT = /(^|[\n;&|(]|\b(export|env|do|then|else) ) *(\w+=\S* +)*$/;
 const BEFORE_SCRIPT = /(^|[\n;&|(]|\b(python3?|node|bash|sh)) *$/;
 // As in `PYTHONPATH={baseDir}` or `--config={baseDir}/a.yml`. The shell would leave that placeholder as it is.
@@ -45,7 +46,7 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
     const named = [id, skill.name, id.replace(/-\d+$/, "")]
       .map((name) => `/${path}/`.replace("/skills/public/", "/skills/").split(`/skills/${name}/`)[1])
       .find((rest) => rest !== undefined);
-    const inside = FOLDER_VARIABLE.test(path) ? path.replace(FOLDER_VARIABLE, ".") : named;
+    const inside = named ?? (FOLDER_VARIABLE.test(path) ? path.replace(FOLDER_VARIABLE, ".") : undefined);
     const isGuarded =
       holdsKey && !path.startsWith("/") && (CODE_FILE.test(path) || /(^|\/)(scripts|bin|skills)(\/|$)/.test(path));
     if (!isGuarded && existsSync(path.startsWith("/") ? path : join(cwd, path))) return undefined;
