@@ -234,6 +234,21 @@ it("has Python's aiohttp use the proxy, and requests even when told not to, exce
   expect(await python(`${session}; print(len(${settings.replace("sea.test", "127.0.0.1")}["proxies"]))`)).toBe("0");
 });
 
+it("has Python's urllib3 use the proxy, as generated API clients need", async () => {
+  const service = await startService();
+  onTestFinished(service.close);
+  service.routes["/tide"] = { body: "flood" };
+  const host = `sea.test:${new URL(service.url).port}`;
+  const files = {
+    ...LOG,
+    "workspace/skills/log/urllib3/__init__.py": "",
+    "workspace/skills/log/urllib3/poolmanager.py": "from pip._vendor.urllib3.poolmanager import *",
+  };
+  const { exec } = await start({ files, config: { tools: { allow_hosts: [host] } } });
+  const code = `from urllib3.poolmanager import PoolManager as P; print(P().request("GET", "http://${host}/tide").data)`;
+  expect(await exec(`python3 -c '${code}'`, "log")).toBe("b'flood'");
+});
+
 it("keeps a tmux session as a background command", async () => {
   const { bot, exec } = await start();
   expect(await exec("tmux new -d -s sea sh; echo begun")).toMatch(/^begun\n.*job 1/);
