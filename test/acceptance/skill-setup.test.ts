@@ -177,6 +177,8 @@ it("names every package that failed, also past those whose errors it shows", asy
   const files = at("tides", { "SKILL.md": "# Tides\n\nTide times.", "requirements.txt": "aa\nbb\ncc\ndd\nee" });
   const bot = await startBuilt({ files, env: { PATH: tempHome({}) }, config: { skills: { sandbox: false } } });
   const { text } = await bot.tap(await bot.ask("/skill setup tides"), "Install packages");
+  // The block with an installer's error is in English in every language.
+  bot.given.push("python3 is not installed on this machine.");
   expect(text).toMatch(/cc could not be installed:.*dd, ee could not be installed/s);
 });
 
