@@ -7,7 +7,7 @@ import type { Installation } from "./installation.ts";
 type Platform = Account["platform"];
 
 const PLATFORMS: Platform[] = ["telegram", "discord"];
-const OWNER = /^(?:(tg|telegram|discord):)?(?:user:|<@!?)?(\d+)>?$/i;
+const OWNER = /^(?:(tg|telegram|discord):)?(?:user:|<@!?)?(\d+)>?$/;
 // Telegram's ids have at most 16 digits.
 const DISCORD_ID = /^\d{17,}$/;
 

@@ -48,28 +48,26 @@ export function programNeed(name: string, skill: Skill, onHost: (name: string) =
     const way = ways.length < all.length ? { remedy: t("skill.needsCask", { name }) } : withoutCommand(name, skill);
     return { name, kind: "program", ...way };
   }
-  const remedies = offered.map((way) => remedyBy(way, onHost(way.tool), skill.id));
+  const remedies = offered.map((way) => joined([remedyBy(way, onHost(way.tool)), stepAfter(way, skill.id)], "; "));
   const url = runnable && !runnable.quoted ? undefined : pageOf(name, noticed);
   if (url) remedies.push(t("skill.needsProgramFrom", { name, url }));
   return { name, kind: "program", remedy: joined(remedies, [";", t("skill.or")]), command: offered[0]?.command };
 }
 
-function remedyBy({ program: name, tool, command, quoted }: InstallCommand, hasTool: boolean, id: string): Text {
+function remedyBy({ program: name, tool, command, quoted }: InstallCommand, hasTool: boolean): Text {
   const installer = INSTALLERS.get(tool) ?? tool;
-  const way = quoted
-    ? [
-        hasTool ? [] : [t("skill.needsProgram", { name: installer }), "; "],
-        t("skill.needsOwnCommand", { name, command }),
-      ]
-    : hasTool
-      ? t("skill.needsProgramBy", { name, command })
-      : t("skill.needsInstaller", { name, command, tool: installer });
-  const isLeftInPlace = BUILDS_IN_PLACE.test(command) && !INSTALLS.test(command);
+  const first = hasTool ? [] : [t("skill.needsProgram", { name: installer }), "; "];
+  if (quoted) return [...first, t("skill.needsOwnCommand", { name, command })];
+  return hasTool
+    ? t("skill.needsProgramBy", { name, command })
+    : t("skill.needsInstaller", { name, command, tool: installer });
+}
+
+/** What the owner must still do, if the command does not put the program on the PATH. */
+function stepAfter({ program: name, tool, command }: InstallCommand, id: string): Text | false {
+  if (BUILDS_IN_PLACE.test(command) && !INSTALLS.test(command)) return t("skill.needsOnPath", { name, id });
   // Unlike rustup, Go's installer does not add its folder to the PATH.
-  const last = isLeftInPlace
-    ? t("skill.needsOnPath", { name, id })
-    : command.includes("go install") && tool === "go" && t("skill.needsPath", { folder: "~/go/bin" });
-  return joined([way, last], "; ");
+  return tool === "go" && command.includes("go install") && t("skill.needsPath", { folder: "~/go/bin" });
 }
 
 const pageOf = (name: string, noticed: Noticed | undefined) =>

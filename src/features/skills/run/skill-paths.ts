@@ -61,13 +61,13 @@ export function withSkillPaths(command: string, entry: SkillEntry, cwd: string):
     if (published && CODE_FILE.test(path) && realPathIn(folder, published) && bodyOf(entry).includes(path))
       return join(folder, published);
     const isOwn = /^[\w.]/.test(path) && (path.includes("/") || afterCd || CODE_FILE.test(path));
-    const unprefixed = path.startsWith(`${id}/`) && CODE_FILE.test(path) && !realPathIn(folder, path);
-    const file = unprefixed
-      ? path.slice(id.length + 1)
-      : isRun && !path.includes("/")
-        ? asPublished(folder, path)
-        : path;
-    return isOwn && realPathIn(folder, file) ? join(folder, file) : undefined;
+    if (!isOwn) return undefined;
+    const candidates = [
+      isRun && !path.includes("/") ? asPublished(folder, path) : path,
+      ...(path.startsWith(`${id}/`) && CODE_FILE.test(path) ? [path.slice(id.length + 1)] : []),
+    ];
+    const file = candidates.find((each) => realPathIn(folder, each));
+    return file && join(folder, file);
   };
   const [written, run] = [new Set<string>(), new Set<string>()];
   const changesFolder = /\b(cd|pushd) /.test(command);

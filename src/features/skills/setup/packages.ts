@@ -48,7 +48,8 @@ export function installPackages(entry: SkillEntry, settings: Settings, signal: A
   const folder = packagesFolder(settings.home, entry.id);
   return installing.run(folder, async () => {
     try {
-      return await install(entry, settings, installerFor(entry, settings, signal));
+      const runner = new Runner(settings);
+      return await install(entry, settings, runner, installerFor(entry, settings, runner, signal));
     } finally {
       for (const name of ["home", "tmp"]) await removeFolder(join(folder, name));
     }
@@ -57,7 +58,7 @@ export function installPackages(entry: SkillEntry, settings: Settings, signal: A
 
 type Installer = (command: string[]) => Promise<{ output: string; failure?: string; isAbsent?: boolean }>;
 
-async function install(entry: SkillEntry, settings: Settings, run: Installer): Promise<Installation> {
+async function install(entry: SkillEntry, settings: Settings, runner: Runner, run: Installer): Promise<Installation> {
   const { npm, pip, bins } = packageFolders(settings, entry.id);
   const recordFile = join(packagesFolder(settings.home, entry.id), "installed.json");
   const before = readJson<Pick<Supplied, "packages">>(recordFile)?.packages ?? [];
@@ -110,10 +111,7 @@ async function install(entry: SkillEntry, settings: Settings, run: Installer): P
     if (packages.length > 0) await attempt(packages, command);
   }
   // Programs such as wrangler cache in the nearest node_modules, which is read-only. Only bubblewrap has a /tmp of its own.
-  if (
-    done.some(({ manager }) => manager === "npm") &&
-    (await new Runner(settings).sandbox.support()).kind === "bubblewrap"
-  )
+  if (done.some(({ manager }) => manager === "npm") && (await runner.sandbox.support()).kind === "bubblewrap")
     await run(["ln", "-sfn", "/tmp", "node_modules/.cache"]);
   const packages = [...new Set([...before, ...done.map(({ manager, spec }) => `${manager} ${spec}`)])];
   madeFolder(packagesFolder(settings.home, entry.id));
@@ -134,9 +132,8 @@ async function interpretersOf({ skill }: SkillEntry, run: Installer): Promise<Pa
   return packagesFor(unique(output.split("\n")), []).filter(({ name }) => !named.some((each) => each.name === name));
 }
 
-function installerFor(entry: SkillEntry, settings: Settings, signal: AbortSignal): Installer {
+function installerFor(entry: SkillEntry, settings: Settings, runner: Runner, signal: AbortSignal): Installer {
   const { config, env, home, secrets } = settings;
-  const runner = new Runner(settings);
   runner.checkEnabled();
   // An installer unpacks everything in /tmp first.
   const limits = limitsOf(config.skills, entry.id);
